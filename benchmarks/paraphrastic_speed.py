@@ -13,9 +13,8 @@ from harness import best_times, describe_machine, report
 from torch.nn.utils.rnn import pack_sequence, pad_sequence
 
 from sentemb_lib import Paraphrastic, WordVectors, datasets, tokenize
-from sentemb_lib.neural import as_tensors
-from sentemb_lib.paraphrastic.batches import pack
-from sentemb_lib.paraphrastic.encoders import initial_weights, lstm
+from sentemb_lib.encoder.neural import as_tensors
+from sentemb_lib.paraphrastic.equations import initial_weights, lstm, pack
 
 
 def lstm_ratio(name: str, lengths: np.ndarray, d: int) -> float:

@@ -9,14 +9,21 @@ from pathlib import Path
 
 import sentemb_lib
 
-from . import own_text
 from .course import commands as course
+from .own_text import commands as own_text
 
 
 def _build(options: argparse.Namespace) -> int:
-    from .site import build
+    from .build.site import build
 
     build(options.out, options.chapters)
+    return 0
+
+
+def _clean(options: argparse.Namespace) -> int:
+    from .build.cleaning import clean
+
+    clean()
     return 0
 
 
@@ -27,20 +34,20 @@ def _fetch(options: argparse.Namespace) -> int:
 
 
 def _notebooks(options: argparse.Namespace) -> int:
-    from .notebooks import export
+    from .export.notebooks import export
 
     export(options.folder)
     return 0
 
 
 def _lab(options: argparse.Namespace) -> int:
-    from .notebooks import open_lab
+    from .export.notebooks import open_lab
 
     return open_lab(options.folder, options.rest)
 
 
 def _pdf(options: argparse.Namespace) -> int:
-    from .pdf import write
+    from .export.pdf import write
 
     write(options.out, options.force)
     return 0
@@ -68,6 +75,9 @@ def _parser() -> argparse.ArgumentParser:
         help="sts, reviews, paraphrases or vectors (default: all)",
     )
     fetch.set_defaults(run=_fetch)
+
+    clean = commands.add_parser("clean", help="drop what the book no longer uses from the cache")
+    clean.set_defaults(run=_clean)
 
     notebooks = commands.add_parser("notebooks", help="write the chapters as .ipynb files")
     notebooks.add_argument("folder", type=Path, metavar="DIR")

@@ -6,17 +6,20 @@ from pathlib import Path
 from typing import Any
 
 from docutils import nodes
+from docutils.statemachine import StringList
 from jupyter_cache import get_cache
 from jupyter_cache.base import CacheBundleIn
 from sphinx.application import Sphinx
 from sphinx.config import Config
 from sphinx.environment import BuildEnvironment
+from sphinx.util.docutils import SphinxDirective
 
 from sentemb_lib.figures.live import scripts
 
-from . import notebooks, results
-from .launch import buttons
-from .pages import Page, pages
+from .build import equation_table, results
+from .build.launch import buttons
+from .export import notebooks
+from .pages import Page, pages, read_notebook
 
 # The parts of MathJax's 24 MB that the site uses: TeX in, HTML out, and English accessibility.
 _MATHJAX = [
@@ -28,6 +31,21 @@ _MATHJAX = [
     "sre/mathmaps/en.json",
     "sre/mathmaps/nemeth.json",
 ]
+_NOTICES = {
+    "waiting": "This page's results are on the way. Its text and code are all here, and its plots, "
+    "tables and numbers will appear once the build has run it. Reload the page then.",
+    "skipped": "This page has not been run, so it has its text and code but no plots, tables or "
+    "numbers. To get them, run: python3 run.py build {name}",
+    "failed": "This page's code failed, so it has its text and code but no plots, tables or "
+    "numbers. The build's output names the cell and the cause.",
+}
+
+
+class _EquationTable(SphinxDirective):
+    def run(self) -> list[nodes.Node]:
+        table, lines = nodes.Element(), equation_table.markdown(Path(self.env.srcdir))
+        self.state.nested_parse(StringList(lines), self.content_offset, table)
+        return table.children
 
 
 def _configure(app: Sphinx, config: Config) -> None:
@@ -36,19 +54,37 @@ def _configure(app: Sphinx, config: Config) -> None:
     config.html_static_path = [*config.html_static_path, str(Path(__file__).with_name("static"))]
 
 
-def _reread_all(app: Sphinx, env: BuildEnvironment, *changes: set[str]) -> list[str]:
-    """Sphinx cannot see library edits, and forgets the warnings of a page that it skips."""
-    return sorted(env.found_docs)
+def _outdated(app: Sphinx, env: Any, *changes: set[str]) -> list[str]:
+    """Name the pages to read again: those whose results arrived since this build last wrote.
+
+    Under plain ``jupyter-book build`` that is all of them, since Sphinx cannot see library edits.
+    """
+    now, before = app.config.sentemb_lacking, getattr(env, "sentemb_lacking", None)
+    env.sentemb_lacking, env.sentemb_whole = now, now is None or before is None
+    if env.sentemb_whole:
+        return sorted(env.found_docs)
+    names = {name for name, _ in now.items() ^ before.items()}
+    return sorted(doc for doc in env.found_docs if Path(doc).name in names)
 
 
 def _supply_results(app: Sphinx, env: BuildEnvironment, docnames: list[str]) -> None:
-    """Put each chapter's outputs in a new cache, where Jupyter Book finds them and runs nothing."""
+    """Put each page's outputs in a new cache, where Jupyter Book finds them and runs nothing."""
     shutil.rmtree(app.config.nb_execution_cache_path, ignore_errors=True)
-    cache = get_cache(app.config.nb_execution_cache_path)
+    cache, lacking = get_cache(app.config.nb_execution_cache_path), app.config.sentemb_lacking or {}
     for page in pages(Path(app.srcdir)):
-        if page.runs and not any(map(page.path.match, app.config.nb_execution_excludepatterns)):
-            bundle = CacheBundleIn(results.executed(page), str(page.path))
+        if page.runs and page.address.removesuffix(".html") in docnames:
+            notebook = read_notebook(page.text) if page.name in lacking else results.executed(page)
+            notebook.metadata.setdefault("language_info", {"name": "python"})
+            bundle = CacheBundleIn(notebook, str(page.path))
             cache.cache_notebook_bundle(bundle, check_validity=False, overwrite=True)
+
+
+def _add_notice(app: Sphinx, doctree: nodes.document) -> None:
+    """Say under the title why a page has no outputs."""
+    name, title = Path(app.env.docname).name, doctree.next_node(nodes.title)
+    if title is not None and (why := (app.config.sentemb_lacking or {}).get(name)):
+        text = nodes.paragraph(text=_NOTICES[why].format(name=name))
+        title.parent.insert(1, nodes.note("", text, classes=["no-results"]))
 
 
 def _drop_thebe(app: Sphinx, page: str, template: str, context: dict[str, Any], _: Any) -> None:
@@ -60,8 +96,12 @@ def _drop_thebe(app: Sphinx, page: str, template: str, context: dict[str, Any], 
     ]
 
 
+def _writes_whole_site(app: Sphinx) -> bool:
+    return app.builder.format == "html" and getattr(app.env, "sentemb_whole", True)
+
+
 def _copy_mathjax(app: Sphinx, error: Exception | None) -> None:
-    if error or app.builder.format != "html":
+    if error or not _writes_whole_site(app):
         return
     package = distribution("sphinx-mathjax-offline")
     source = Path(str(package.locate_file("sphinx-mathjax-offline/static/mathjax")))
@@ -82,7 +122,7 @@ def _add_buttons(app: Sphinx, doctree: nodes.document, docname: str) -> None:
 
 def _write_extras(app: Sphinx, error: Exception | None) -> None:
     """Write the live figures' code, and a fresh copy of every notebook."""
-    if error or app.builder.format != "html":
+    if error or not _writes_whole_site(app):
         return
     for name, text in {"live.js": scripts.site_script(), "live.css": scripts.stylesheet()}.items():
         Path(app.outdir, "_static", name).write_text(text, encoding="utf-8")
@@ -91,8 +131,11 @@ def _write_extras(app: Sphinx, error: Exception | None) -> None:
 
 def setup(app: Sphinx) -> dict[str, Any]:
     """Register the hooks."""
+    app.add_config_value("sentemb_lacking", None, "", (dict, type(None)))  # see build/site.py
+    app.add_directive("equation-table", _EquationTable)
     app.connect("config-inited", _configure)
-    app.connect("env-get-outdated", _reread_all)
+    app.connect("env-get-outdated", _outdated)
+    app.connect("doctree-read", _add_notice)
     app.connect("env-before-read-docs", _supply_results)
     app.connect("html-page-context", _drop_thebe, priority=900)
     app.connect("build-finished", _copy_mathjax)

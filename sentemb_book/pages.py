@@ -14,14 +14,24 @@ ROOT = _HERE.parent if (_HERE.parent / "_toc.yml").is_file() else _HERE / "_book
 
 @dataclass(frozen=True)
 class Page:
-    """One entry of the table of contents. Chapters have a number, and other pages do not."""
+    """One entry of the table of contents. Only a chapter's pages have a number: its own."""
 
     path: Path
     number: int | None = None
+    parent: str | None = None  # the name of the chapter's first page, unless this is it
 
     @property
     def name(self) -> str:
         return self.path.stem
+
+    @property
+    def chapter(self) -> str:
+        return self.parent or self.name
+
+    @property
+    def kind(self) -> str:
+        """ "retest" or "practice" if the name says so, and otherwise "lesson"."""
+        return next((kind for kind in ("retest", "practice") if kind in self.name), "lesson")
 
     @property
     def address(self) -> str:
@@ -43,6 +53,16 @@ class Page:
         return self.path.parent.name == "chapters" and self.name not in ("api", "bibliography")
 
     @property
+    def runs_alone(self) -> bool:
+        """Whether the page needs the machine to itself, or needs all the others to have run."""
+        return self.kind == "retest" or "run_seeds(" in self.text or self.gathers_claims
+
+    @property
+    def makes_claims(self) -> bool:
+        """Whether the page retests claims, which are kept with its results."""
+        return "Claims(" in self.text and not self.gathers_claims
+
+    @property
     def gathers_claims(self) -> bool:
         """Whether the page shows the other chapters' results, and so must follow them."""
         return "saved_claims(" in self.text
@@ -56,7 +76,9 @@ def pages(root: Path = ROOT) -> list[Page]:
         for entry in part["chapters"]:
             numbered = bool(part.get("numbered"))
             number += numbered
-            found.append(Page(root / f"{entry['file']}.md", number if numbered else None))
+            first = Page(root / f"{entry['file']}.md", number if numbered else None)
+            files = [section["file"] for section in entry.get("sections", [])]
+            found += [first, *(Page(root / f"{f}.md", first.number, first.name) for f in files)]
     return found
 
 

@@ -3,6 +3,7 @@
 Each name is imported when it is first used, so importing the package is instant.
 """
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -10,11 +11,11 @@ if TYPE_CHECKING:
     from . import datasets
     from .attention import SelfAttentive
     from .average import Average
+    from .encoder import Encoder
     from .modern import StaticEncoder
     from .paragraph import ParagraphVector
     from .paraphrastic import Paraphrastic
     from .sif import SIF
-    from .storage import load
     from .text import tokenize
     from .vectors import WordVectors
 
@@ -41,11 +42,16 @@ _HOMES = {
     "SelfAttentive": "attention",
     "StaticEncoder": "modern",
     "WordVectors": "vectors",
-    "load": "storage",
     "tokenize": "text",
 }
-# The only classes that load will create.
-_ENCODERS = ("Average", "SIF", "ParagraphVector", "Paraphrastic", "SelfAttentive", "StaticEncoder")
+
+
+def load(folder: str | os.PathLike[str]) -> "Encoder":
+    """Open a model that was written by its ``save`` method. Nothing is downloaded."""
+    from .encoder import storage
+
+    model: Encoder = storage.read(folder, __getattr__)
+    return model
 
 
 def __getattr__(name: str) -> Any:

@@ -4,7 +4,10 @@ import numpy as np
 
 
 def unit_rows(X: np.ndarray) -> np.ndarray:
-    """Scale each row to length 1. A row of zeros stays zeros, so its cosines are 0."""
+    """Scale each row to length 1. A row of zeros stays zeros, so its cosines are 0.
+
+    Book: :eq:`eq-cosine` (the cosine, as the dot product of unit rows).
+    """
     lengths = np.sqrt(np.einsum("...d,...d->...", X, X, dtype=np.float64))[..., None]
     return (X / np.where(lengths > 0, lengths, 1)).astype(np.result_type(X, np.float32))
 
@@ -15,6 +18,8 @@ def singular_directions(gram: np.ndarray, towards: np.ndarray) -> tuple[np.ndarr
     If X = U S Vᵀ then XᵀX = V S² Vᵀ, so a d × d matrix is enough however many rows X has.
     Nothing is centred. A singular vector's sign is arbitrary, so each is turned to face
     ``towards``. The values come largest first, and the vectors are the rows of a matrix.
+
+    Book: :eq:`eq-sif-u` (the common direction).
     """
     squares, columns = np.linalg.eigh(gram)  # (d,), (d, d), smallest first
     directions = columns.T[::-1]

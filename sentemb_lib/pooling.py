@@ -17,6 +17,8 @@ def weighted_mean(
 
     Text i is the rows ``ids[offsets[i]:offsets[i + 1]]`` of ``table``. Its length |s| counts
     only the words marked in ``known``.
+
+    Book: :eq:`eq-average`, :eq:`eq-sif-mean` (the plain and the weighted mean).
     """
     shape = (len(offsets) - 1, len(table))
     bags = csr_array((np.ones(len(ids), np.float32), ids, offsets), shape)  # (N, V) word counts

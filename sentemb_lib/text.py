@@ -36,7 +36,10 @@ def tokenize(text: str) -> list[str]:
 
 
 def count_words(texts: Iterable[str]) -> dict[str, int]:
-    """Count the words of some texts. The most frequent word comes first."""
+    """Count the words of some texts. The most frequent word comes first.
+
+    Book: :eq:`eq-unigram` (word counts).
+    """
     return dict(Counter(chain.from_iterable(map(tokenize, as_texts(texts)))).most_common())
 
 

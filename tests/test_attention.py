@@ -6,7 +6,8 @@ from torch import nn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
 from sentemb_lib import SelfAttentive, WordVectors, load
-from sentemb_lib.attention import attend, attention_penalty, layers
+from sentemb_lib.attention import attend, attention_penalty
+from sentemb_lib.attention import equations as layers
 from sentemb_lib.attention.batches import groups, training_batches
 
 LENGTHS = torch.tensor([2, 7, 1, 5])

@@ -11,11 +11,12 @@ import psutil
 import pytest
 from hatchling.builders.wheel import WheelBuilder
 
-from sentemb_book import cli, results, site
-from sentemb_book.launch import buttons
+from sentemb_book import cli
+from sentemb_book.build import results, site
+from sentemb_book.build.launch import buttons
+from sentemb_book.build.runner import ChapterError
 from sentemb_book.pages import ROOT, Page
-from sentemb_book.runner import ChapterError
-from sentemb_lib.experiments import sources
+from sentemb_lib._support import keys as sources
 
 KERNEL = "{name: python3, display_name: Python 3, language: python}"
 HEAD = f"---\nfile_format: mystnb\nkernelspec: {KERNEL}\n---\n"

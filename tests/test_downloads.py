@@ -12,8 +12,9 @@ import huggingface_hub.constants  # noqa: F401 (it keeps the HF_ENDPOINT that it
 import pytest
 
 from sentemb_lib import datasets
-from sentemb_lib.datasets import corpora, download, hub
-from sentemb_lib.storage import sha256
+from sentemb_lib._support import download, hub
+from sentemb_lib._support.atomic import sha256
+from sentemb_lib.datasets import corpora
 
 ROW = 'g\tf\t2012\t1\t2.5\tA "cat\tA dog\n'
 

@@ -6,8 +6,7 @@ import torch
 from sklearn.decomposition import PCA
 
 from sentemb_lib import datasets, tokenize
-from sentemb_lib.experiments import Claims, Interval
-from sentemb_lib.experiments.verdicts import saved_claims
+from sentemb_lib.experiments import Claims, Interval, saved_claims
 from sentemb_lib.modern import StaticEncoder, contrastive_loss, whitening
 
 

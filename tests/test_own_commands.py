@@ -6,8 +6,8 @@ import pytest
 
 from sentemb_book import cli
 from sentemb_lib import SIF, load
-from sentemb_lib.comparison import compare
 from sentemb_lib.datasets import Collection
+from sentemb_lib.experiments.comparison import compare
 
 MARKUP = "</script><img src=x> good"
 

@@ -8,7 +8,8 @@ import unicodedata
 import openpyxl
 import pytest
 
-from sentemb_lib.datasets import read_texts, tables
+from sentemb_lib._reading import tables
+from sentemb_lib.datasets import read_texts
 
 TEXTS = ["NA", 'a "café", closed; sadly', "two\nlines here", "=1+1", "007"]
 LABELS = ["null", "ü", "null", "ü", "ü"]

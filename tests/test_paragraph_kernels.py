@@ -8,7 +8,8 @@ import torch
 from scipy.stats import entropy
 from torch.nn.functional import logsigmoid
 
-from sentemb_lib.paragraph import huffman_paths, kernels, network
+from sentemb_lib.paragraph import huffman_paths, kernels
+from sentemb_lib.paragraph import training as network
 from sentemb_lib.paragraph.kernels import CONCAT, DBOW, MEAN, SKIP_GRAM
 from sentemb_lib.paragraph.outputs import noise_table
 

@@ -6,10 +6,11 @@ import pytest
 import torch
 
 from sentemb_lib import Average, Paraphrastic, WordVectors, tokenize
+from sentemb_lib.encoder.neural import RowAdagrad, as_tensors
 from sentemb_lib.experiments import retrieval
-from sentemb_lib.neural import RowAdagrad, as_tensors
-from sentemb_lib.paraphrastic import encoders, objective
-from sentemb_lib.paraphrastic.batches import pack
+from sentemb_lib.paraphrastic import equations as encoders
+from sentemb_lib.paraphrastic import equations as objective
+from sentemb_lib.paraphrastic.equations import pack
 
 CPU = torch.device("cpu")
 LENGTHS = np.array([2, 5, 1, 5, 3])

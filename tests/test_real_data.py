@@ -13,7 +13,7 @@ from sentemb_lib import (
     datasets,
 )
 from sentemb_lib.experiments import fit_cached, linear_probe, pair_cosines, pearson, retrieval
-from sentemb_lib.paraphrastic.encoders import ENCODERS
+from sentemb_lib.paraphrastic.equations import ENCODERS
 
 pytestmark = pytest.mark.usefixtures("real_home")
 SPLITS = ("train", "dev", "test")

@@ -13,7 +13,8 @@ import pytest
 from test_contract import ENCODERS, fit
 
 import sentemb_lib
-from sentemb_lib import ParagraphVector, Paraphrastic, SelfAttentive, load, storage
+from sentemb_lib import ParagraphVector, Paraphrastic, SelfAttentive, load
+from sentemb_lib.encoder import storage
 
 SAVED = Path(__file__).with_name("saved")
 FOLDERS = sorted(path.parent for path in SAVED.glob("*/*/model.json"))

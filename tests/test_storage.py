@@ -3,7 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from sentemb_lib import SIF, Average, load, storage
+from sentemb_lib import SIF, Average, load
+from sentemb_lib.encoder import storage
 
 
 @pytest.fixture

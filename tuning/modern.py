@@ -12,9 +12,9 @@ import torch
 from torch.nn.functional import cosine_similarity, embedding_bag, normalize
 
 from sentemb_lib import datasets
+from sentemb_lib.encoder.neural import RowAdagrad, typical_size
 from sentemb_lib.experiments import pair_cosines, pearson
 from sentemb_lib.modern import StaticEncoder, unit_vectors, whitening
-from sentemb_lib.neural import RowAdagrad, typical_size
 
 
 def main(count: int) -> None:

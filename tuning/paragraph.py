@@ -13,7 +13,7 @@ from sklearn.preprocessing import StandardScaler
 
 from sentemb_lib import Average, ParagraphVector, datasets
 from sentemb_lib.experiments import fit_cached, pair_cosines, pearson, run_seeds
-from sentemb_lib.paragraph import network
+from sentemb_lib.paragraph import training as network
 
 MODELS: dict[str, dict] = {
     "DBOW": {},

@@ -9,7 +9,7 @@ import pandas as pd
 
 from sentemb_lib import Paraphrastic, WordVectors, datasets
 from sentemb_lib.experiments import retrieval, run_seeds
-from sentemb_lib.paraphrastic.encoders import ENCODERS
+from sentemb_lib.paraphrastic.equations import ENCODERS
 
 
 def dev_retrieval(variant: tuple[str, float, float], seed: int) -> float:

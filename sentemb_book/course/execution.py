@@ -18,7 +18,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from sentemb_lib.home import home
+from sentemb_lib._support.home import home
 
 #: How a cell can fail to finish, besides raising an error.
 TIMED_OUT, DIED, NOT_RUN = "timed out", "died", "not run"

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from ..outputs import new_files
+from ..targets import new_files
 
 
 def save(path: Path, text: str, encoding: str = "utf-8") -> None:

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from sentemb_lib.datasets.tables import decoded, delimited
+from sentemb_lib._reading.tables import decoded, delimited
 
 from .files import save
 from .results import Question, Result

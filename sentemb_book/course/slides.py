@@ -8,8 +8,8 @@ from pathlib import Path
 
 from pptx import Presentation
 
-from .. import results
-from ..outputs import new_files
+from ..build import results
+from ..targets import new_files
 from .slides_layout import arrange
 from .slides_source import SOURCES, Slide, for_pandoc, lectures, read
 

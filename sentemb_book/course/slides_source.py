@@ -9,9 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sentemb_lib.experiments.claims import Claim
-from sentemb_lib.experiments.verdicts import saved_claims
-from sentemb_lib.home import home
 
+from ..build import results
 from ..pages import ROOT
 
 SOURCES = ROOT / "course" / "slides"
@@ -88,12 +87,8 @@ def for_pandoc(slides: list[Slide]) -> str:
 
 
 def _claims(chapter: str) -> list[Claim]:
-    claims = saved_claims(chapter)
-    if not claims:
-        raise FileNotFoundError(
-            f"The slides show the verdicts of the chapter '{chapter}', and {home() / 'claims'} "
-            "does not have them. Check that you can write there, and run that chapter again."
-        )
+    if not (claims := results.verdicts(chapter)):
+        raise ValueError(f"The slides show the verdicts of '{chapter}', but its pages save none.")
     return claims
 
 

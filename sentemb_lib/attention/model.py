@@ -12,10 +12,10 @@ from sklearn.base import ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 from torch import Tensor
 
-from .. import neural
-from ..checks import check_choice, check_integer, check_number
-from ..neural import NeuralEncoder, RowAdagrad
-from ..progress import progress
+from .._support.checks import check_choice, check_integer, check_number
+from .._support.progress import progress
+from ..encoder import neural
+from ..encoder.neural import NeuralEncoder, RowAdagrad
 from ..text import as_texts, tokenize
 from ..vectors.table import WordVectors, check_vectors
 from .network import Network

@@ -7,9 +7,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import embedding
 
-from ..neural import as_tensors
+from ..encoder.neural import as_tensors
 from .batches import groups
-from .layers import attend, attention_penalty, bilstm, pool, pruned_layer
+from .equations import attend, attention_penalty, bilstm, embedding_matrix, pool, pruned_layer
 
 Dropout = Callable[[Tensor], Tensor]
 
@@ -66,7 +66,7 @@ class Network(nn.Module):
         if self.pooling != "attention":
             return pool(H, mask, self.pooling)[:, None], None
         A = attend(H, mask, self.W_s1, self.W_s2)
-        return A @ H, A
+        return embedding_matrix(A, H), A
 
     def embed(
         self, E: Tensor, ids: Tensor, lengths: np.ndarray, drop: Dropout = lambda X: X

@@ -8,8 +8,8 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
-from ..neural import Numbered, RowAdagrad, check_finite
-from ..progress import progress
+from .._support.progress import progress
+from ..encoder.neural import Numbered, RowAdagrad, check_finite
 from .batches import positions, training_batches
 from .network import Network
 

@@ -17,13 +17,14 @@ from typing import Any
 
 import numpy as np
 
-from ..checks import check_choice
-from ..home import home, read_or_make
+from .._support.checks import check_choice
+from .._support.download import Wheel, get_wheel
+from .._support.home import home, read_or_make
+from .._support.hub import MODELS, model_folder
+from .._support.keys import cache_key
 from ..text import count_words
 from ..vectors.pretrained import DEFAULT_NAME
 from . import formats
-from .download import Wheel, get_wheel
-from .hub import MODELS, model_folder
 from .records import SPLITS, LabelledTexts, Paraphrases, ScoredPairs
 
 PathLike = str | os.PathLike[str]
@@ -181,11 +182,23 @@ def _cached(name: str, part: str | None) -> Any:
             return None
 
     def make(path: Path) -> None:
-        with zipfile.ZipFile(get_wheel(source.wheel, source.title, path.parent)) as wheel:
+        with zipfile.ZipFile(get_wheel(source.wheel, source.title)) as wheel:
             parts = source.extract(wheel)
         with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
             for key, content in parts.items():
                 archive.writestr(f"{key}.json", json.dumps(content))
 
-    # Raise the suffix when what is kept changes, so that older caches are rebuilt.
-    return read_or_make(home() / "corpora" / f"{name}-v1.zip", read, make)
+    try:
+        return read_or_make(location(name), read, make)
+    except OSError:
+        # A cache from before corpora had keys holds the same parts, but no wheel to remake them.
+        earlier = location(name).with_name(f"{name}-v1.zip")
+        if earlier.is_file() and (value := read(earlier)) is not None:
+            return value
+        raise
+
+
+def location(name: str) -> Path:
+    """Return where a source's parts are kept."""
+    key = cache_key(modules=[__name__], inputs=SOURCES[name].wheel.sha256)
+    return home() / "corpora" / f"{name}-{key}.zip"

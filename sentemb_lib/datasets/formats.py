@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from ..compressed import open_bytes
+from .._support.compressed import open_bytes
 from .records import split_by_hash, text_hash
 
 Pair = tuple[str, str]

@@ -2,16 +2,18 @@
 
 from typing import Any
 
+from .._support.hub import model_folder
 from ..vectors.pretrained import DEFAULT_NAME
-from .hub import model_folder
 
 
 def minilm(device: str = "cpu") -> Any:
     """Return all-MiniLM-L6-v2 as a ``SentenceTransformer``, from the book's checked download.
 
-    It reads at most 256 units of a text. Its training pairs overlap STS's domains.
+    It reads at most 256 units of a text. Its vectors have length 1. Its training pairs overlap
+    STS's domains.
     """
     from sentence_transformers import SentenceTransformer
+    from sentence_transformers.sentence_transformer.modules import Normalize
     from transformers.utils import logging
 
     logging.disable_progress_bar()
@@ -20,4 +22,5 @@ def minilm(device: str = "cpu") -> Any:
         str(model_folder(DEFAULT_NAME)), device=device, local_files_only=True
     )
     model.max_seq_length = 256  # with mean pooling, which is the default, as its authors set it
+    model.append(Normalize())  # the published model's last module, which has no weights
     return model

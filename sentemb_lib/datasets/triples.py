@@ -3,10 +3,7 @@
 import csv
 from pathlib import Path
 
-from ..checks import check_choice
-
-_TOP = Path(__file__).parents[2]
-_PLACES = [_TOP / "sentemb_book" / "_book" / "data", _TOP / "data"]  # installed, or a checkout
+from .._support.checks import check_choice
 
 
 def probes(name: str) -> list[tuple[str, str, str]]:
@@ -16,6 +13,5 @@ def probes(name: str) -> list[tuple[str, str, str]]:
     model-labelled.
     """
     check_choice("name", name, ["order", "negation", "length"])
-    path = next(place for place in _PLACES if place.is_dir()) / "probes.csv"
-    with path.open(encoding="utf-8", newline="") as stream:
+    with Path(__file__).with_suffix(".csv").open(encoding="utf-8", newline="") as stream:
         return [(a, b, c) for probe, a, b, c in csv.reader(stream) if probe == name]

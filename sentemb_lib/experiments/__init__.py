@@ -1,11 +1,10 @@
 """Scores, intervals, claims, seeds run side by side, and the cache of trained models."""
 
 from .cache import fit_cached
-from .claims import Claim, Claims
+from .claims import Claim, Claims, saved_claims
 from .intervals import Interval, bootstrap, paired_interval, score_interval
 from .scores import Probe, linear_probe, pair_cosines, pearson, retrieval, spearman
 from .seeds import run_seeds
-from .verdicts import saved_claims
 
 __all__ = [
     "Claim",

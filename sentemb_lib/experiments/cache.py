@@ -6,15 +6,13 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-import joblib
 import numpy as np
 from sklearn.base import clone
 
-from ..encoder import Encoder
-from ..home import home, read_or_make
-from ..storage import load
+from .._support.home import home, read_or_make, run_folder
+from .._support.keys import cache_key
+from ..encoder import Encoder, storage
 from ..vectors import WordVectors
-from .sources import fingerprint
 
 E = TypeVar("E", bound=Encoder)
 _SECONDS = "seconds.txt"
@@ -23,19 +21,27 @@ _SECONDS = "seconds.txt"
 def fit_cached(model: E, *data: Iterable[Any]) -> E:
     """Return a fitted copy of ``model``, training it on ``data`` only if no earlier run did.
 
-    The key covers the settings, the data, and the source of the modules that the model's class
-    imports. So editing one method retrains that method and no other. The result's
-    ``fit_seconds_`` says how long its training took, whenever that was.
+    The key covers the settings, the data, the code of the modules that the model's class imports,
+    and the versions of their numerical packages. So editing one method retrains that method and no
+    other. The result's ``fit_seconds_`` says how long its training took, whenever that was.
+
+    A notebook uses the models that a build trained, but a build never uses a notebook's.
     """
     columns = [
         part if isinstance(part, str) or hasattr(part, "ndim") else list(part) for part in data
     ]
-    source = fingerprint([type(model).__module__])
-    settings = model.get_params(deep=False)
+    kind, settings = type(model), model.get_params(deep=False)
     content = json.dumps(columns, default=_plain)  # much quicker to hash than a list of strings
-    key = joblib.hash([settings, content, source], coerce_mmap=True)  # workers get mapped arrays
-    path = home() / "models" / f"{type(model).__name__}-{key}"
-    shared = {name: settings[name] for name in ("vectors", "device") if name in settings}
+    name = f"{kind.__name__}-{cache_key(modules=[kind.__module__], inputs=[settings, content])}"
+    shared = {key: settings[key] for key in ("vectors", "device") if key in settings}
+
+    def read(folder: Path) -> Encoder | None:
+        try:
+            fitted: Any = storage.read(folder, lambda _: kind)
+            fitted.fit_seconds_ = float((folder / _SECONDS).read_text(encoding="utf-8"))
+            return fitted
+        except (FileNotFoundError, ValueError):
+            return None
 
     def make(folder: Path) -> None:
         start = time.perf_counter()
@@ -43,20 +49,17 @@ def fit_cached(model: E, *data: Iterable[Any]) -> E:
         seconds = time.perf_counter() - start
         if "vectors" in shared:  # the caller has the table, so dozens of models need not copy it
             fitted.set_params(vectors=WordVectors([""], shared["vectors"].matrix[:1]))
-        fitted.save(folder)
+        storage.write(fitted, folder)
         (folder / _SECONDS).write_text(str(seconds), encoding="utf-8")
 
-    return cast(E, read_or_make(path, _open, make).set_params(**shared))
+    built = home() / "models" / name
+    if run := run_folder():
+        (run / "models" / name).touch()
+        found = read_or_make(built, read, make)
+    else:
+        found = read(built) or read_or_make(built.parent / "notebooks" / name, read, make)
+    return cast(E, found.set_params(**shared))
 
 
 def _plain(value: Any) -> Any:
     return np.asarray(value).tolist() if hasattr(value, "ndim") else repr(value)
-
-
-def _open(folder: Path) -> Encoder | None:
-    try:
-        model: Any = load(folder)
-        model.fit_seconds_ = float((folder / _SECONDS).read_text(encoding="utf-8"))
-        return model
-    except (FileNotFoundError, ValueError):
-        return None

@@ -1,13 +1,14 @@
 """A paper's claim, the experiment that retests it, and a verdict computed from the interval."""
 
 import json
-import os
 import warnings
 from dataclasses import asdict, dataclass
 from html import escape
+from pathlib import Path
 
-from ..checks import check_choice, check_number
-from ..home import home
+from .._support.atomic import write_text
+from .._support.checks import check_choice, check_number
+from .._support.home import home, run_folder
 from .intervals import Interval
 
 _VERDICTS = {"holds": "holds", "fails": "fails", "inconclusive": "inconclusive at this scale"}
@@ -126,14 +127,14 @@ class Claims:
         return claim
 
     def save(self) -> "Claims":
-        """Write ``claims/<chapter>.json`` under ``SENTEMB_HOME``, and return self to display."""
-        path = home() / "claims" / f"{self.chapter}.json"
+        """Keep the claims for :func:`saved_claims`, and return self to display.
+
+        A notebook writes ``claims/<chapter>.json`` under ``SENTEMB_HOME``. The site and the slides
+        never read that: a build keeps each page's claims with that page's results.
+        """
         rows = [asdict(claim) | {"verdict": claim.verdict} for claim in self._claims.values()]
-        partial = path.with_suffix(f".{os.getpid()}.partial")
         try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            partial.write_text(json.dumps(rows, indent=1), encoding="utf-8")
-            partial.replace(path)
+            write_text(_file(self.chapter), json.dumps(rows, indent=1))
         except OSError as error:  # a classroom may share one read-only cache
             warnings.warn(f"The claims were not saved: {error}", stacklevel=2)
         return self
@@ -154,3 +155,24 @@ class Claims:
         return (
             f'<table class="dataframe"><thead><tr>{head}</tr></thead><tbody>{rows}</tbody></table>'
         )
+
+
+def saved_claims(chapter: str) -> list[Claim] | None:
+    """Return the claims of a chapter's latest run, or None if it has not run."""
+    try:
+        return parse_claims(_file(chapter).read_text(encoding="utf-8"))
+    except (FileNotFoundError, AttributeError, KeyError, TypeError, ValueError):
+        return None
+
+
+def parse_claims(text: str) -> list[Claim]:
+    """Read what :meth:`Claims.save` wrote."""
+    rows = json.loads(text)
+    for row in rows:
+        row["interval"] = Interval(**row["interval"])
+        del row["verdict"]  # a claim works that out
+    return [Claim(**row) for row in rows]
+
+
+def _file(chapter: str) -> Path:
+    return (run_folder() or home()) / "claims" / f"{chapter}.json"

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..checks import check_integer
+from .._support.checks import check_integer
 from .scores import correlations
 
 
@@ -88,6 +88,8 @@ def paired_interval(
 
     The arguments are as for :func:`score_interval`. A method with no randomness may have a
     single row. The result is in points, or with ``relative`` in per cent of b's score.
+
+    Book: :eq:`eq-paired` (the paired bootstrap).
     """
     (score_a, shape_a), (score_b, shape_b) = _scorer(a, gold), _scorer(b, gold)
     if shape_a[1] != shape_b[1] or len({shape_a[0], shape_b[0]} - {1}) > 1:

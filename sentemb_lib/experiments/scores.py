@@ -22,7 +22,10 @@ def pearson(x: ArrayLike, y: ArrayLike) -> float:
 
 
 def correlations(X: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """Return Pearson's r of y (n,) with each row of X (..., n), without checking the input."""
+    """Return Pearson's r of y (n,) with each row of X (..., n), without checking the input.
+
+    Book: :eq:`eq-pearson` (Pearson's correlation).
+    """
     X, y = X - X[..., :1], y - y[0]  # a constant list becomes exact zeros, free of rounding
     X, y = X - X.sum(axis=-1, keepdims=True) / len(y), y - y.sum() / len(y)
     lengths = np.sqrt(np.vecdot(X, X) * (y @ y))
@@ -93,6 +96,8 @@ def linear_probe(
 
     Each split is a pair (features, labels). Dense features are standardised on train. Sparse
     ones, such as word counts, are used as they are. A tie goes to the earliest C.
+
+    Book: :eq:`eq-probe` (the linear probe).
     """
     if len(Cs) == 0:
         raise ValueError("Cs must hold at least one value to try.")

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from joblib import Parallel, cpu_count, delayed, parallel_config
 
-from ..progress import progress
+from .._support.progress import progress
 
 V = TypeVar("V", bound=Hashable)
 R = TypeVar("R")

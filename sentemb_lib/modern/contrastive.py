@@ -9,6 +9,8 @@ def contrastive_loss(left: Tensor, right: Tensor, temperature: float = 0.05) -> 
     """Return the mean of −log softmax(cosines / τ) at each text's partner, from both sides.
 
     Row k of ``left`` (K, d) is the partner of row k of ``right``, whose other rows are negatives.
+
+    Book: :eq:`eq-mod-contrastive` (the contrastive loss).
     """
     scores = normalize(left, dim=1) @ normalize(right, dim=1).T / temperature  # (K, K)
     partners = torch.arange(len(scores), device=scores.device)

@@ -7,8 +7,8 @@ import numpy as np
 import torch
 from scipy.sparse import csr_array
 
+from .._support.progress import progress
 from ..encoder import Encoder
-from ..progress import progress
 from ..text import as_texts
 from ..vectors.pieces import WordPieces
 

@@ -17,6 +17,14 @@ def whitening(
     X = np.asarray(X, np.float64)
     if X.ndim != 2 or len(X) < 2 or not np.isfinite(X).all() or not np.ptp(X, axis=0).any():
         raise ValueError("Whitening needs a finite matrix with 2 or more different rows.")
+    return whitening_transform(X, power, floor)
+
+
+def whitening_transform(X: np.ndarray, power: float, floor: float) -> tuple[np.ndarray, np.ndarray]:
+    """Return μ (d,) and W = U Λ^(−power / 2) (d, d), where X (N, d) has covariance U Λ Uᵀ.
+
+    Book: :eq:`eq-mod-whiten` (whitening).
+    """
     mean = X.mean(axis=0)
     variances, U = np.linalg.eigh((X - mean).T @ (X - mean) / len(X))  # smallest first
     return mean, (U * variances.clip(floor * variances[-1]) ** (-power / 2))[:, ::-1]

@@ -1,7 +1,7 @@
 """Paragraph Vector (Le and Mikolov, 2014): a text's vector is trained to predict its words.
 
-``kernels`` holds the gradient steps, ``outputs`` the two output layers, ``network`` the loops
-that drive them, and ``model`` the encoder.
+``equations`` holds the mathematics in plain NumPy, ``training`` the loops, and ``model`` the
+encoder. The loops run the same steps as compiled ``kernels``, on the tables of ``outputs``.
 """
 
 from .model import ParagraphVector

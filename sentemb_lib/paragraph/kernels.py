@@ -1,8 +1,7 @@
 """The steps of stochastic gradient descent, compiled by Numba.
 
-Each step is the exact gradient of one prediction's loss. There are no biases, and no table of
-sigmoids. Nothing here checks its input: ``model`` does. Numba recompiles when this file changes,
-but not when ``lowlevel`` does, so after editing that, delete this folder's ``__pycache__``.
+The tests hold them equal to ``equations``, which is the place to read the mathematics. Nothing
+here checks its input: ``model`` does.
 """
 
 import math

@@ -7,6 +7,8 @@ from llvmlite import ir
 from numba import njit, types, uint64
 from numba.extending import intrinsic
 
+from .._support.keys import cache_key
+
 CACHE_LINE = 64  # bytes
 
 _OPTIONS: dict[str, Any] = {
@@ -16,10 +18,18 @@ _OPTIONS: dict[str, Any] = {
     "_nrt": False,  # kernels allocate nothing, so they need no reference counts
 }
 _NO_WRAPPER: dict[str, Any] = {"no_cpython_wrapper": True}
-#: For a function that Python calls. It releases the GIL, and its machine code is kept on disk.
-kernel: Any = njit(cache=True, nogil=True, **_OPTIONS)
 #: For a function that only other compiled functions call.
 inline: Any = njit(forceinline=True, **_OPTIONS, **_NO_WRAPPER)
+
+
+def kernel(function: Any) -> Any:
+    """Compile a function that Python calls. It releases the GIL, and its machine code is kept.
+
+    Numba watches only the function's own file, but stores the code under the function's name. So
+    the name carries the key of everything that the file imports.
+    """
+    function.__qualname__ += f"#{cache_key(modules=[function.__module__])[:12]}"
+    return njit(cache=True, nogil=True, **_OPTIONS)(function)
 
 
 @inline

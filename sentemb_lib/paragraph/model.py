@@ -10,13 +10,13 @@ import numpy as np
 from joblib import effective_n_jobs
 from sklearn.utils.validation import check_is_fitted
 
-from ..checks import check_choice, check_integer, check_number
+from .._support.checks import check_choice, check_integer, check_number
 from ..encoder import Encoder
 from ..text import as_texts, number_words, renumber
 from ..vectors import WordVectors
-from . import network
+from . import training
 from .kernels import CONCAT, DBOW, MEAN, SKIP_GRAM, Network
-from .network import Corpus
+from .training import Corpus
 
 
 class ParagraphVector(Encoder):
@@ -108,7 +108,9 @@ class ParagraphVector(Encoder):
         tables, weights, losses = [], {}, {}
         for name, kind in kinds.items():
             rng = np.random.default_rng(self.random_state)
-            inputs, outputs = network.shapes(kind, len(words), self.dim, self.window, self.negative)
+            inputs, outputs = training.shapes(
+                kind, len(words), self.dim, self.window, self.negative
+            )
             E, D = (
                 (rng.random(shape, np.float32) - 0.5) / int(self.dim)
                 for shape in (inputs, (len(offsets) - 1, self.dim))
@@ -116,7 +118,7 @@ class ParagraphVector(Encoder):
             D[np.diff(corpus.offsets) == 0] = 0
             net = self._assemble(kind, [E, np.zeros(outputs, np.float32)], counts)
             rate, threads = self.learning_rate, effective_n_jobs(self.n_jobs)
-            losses[name] = network.train(
+            losses[name] = training.train(
                 net, D, corpus, self.epochs, rate, self.shuffle, threads, rng
             )
             weights[name] = [net.E, net.U]
@@ -159,7 +161,7 @@ class ParagraphVector(Encoder):
         rows, nets = self._networks()
         corpus, epochs = _known_only(rows, *number_words(texts)), self.infer_epochs or self.epochs
         rate, threads = float(self.learning_rate), effective_n_jobs(self.n_jobs)
-        return np.hstack([network.infer(n, corpus, epochs, rate, threads, trace) for n in nets])
+        return np.hstack([training.infer(n, corpus, epochs, rate, threads, trace) for n in nets])
 
     def _networks(self) -> tuple[dict[str, int], list[Network]]:
         """Return the vocabulary and the networks, which are rebuilt only if a setting changed."""
@@ -168,7 +170,7 @@ class ParagraphVector(Encoder):
         if getattr(self, "_ready", [None])[0] != key:
             nets, V = [], len(self.counts_)
             for name, kind in kinds.items():
-                wanted = network.shapes(kind, V, self.dim, self.window, self.negative)
+                wanted = training.shapes(kind, V, self.dim, self.window, self.negative)
                 found = [table.shape for table in self.weights_.get(name, [])]
                 if found != wanted or len(self.words_) != V:  # a kernel would overrun its arrays
                     raise ValueError("The settings no longer match the weights. Call fit again.")
@@ -178,7 +180,7 @@ class ParagraphVector(Encoder):
         return self._ready[1:]
 
     def _assemble(self, kind: int, weights: list[np.ndarray], counts: np.ndarray) -> Network:
-        return network.assemble(kind, weights, counts, self.window, self.negative, self.subsample)
+        return training.assemble(kind, weights, counts, self.window, self.negative, self.subsample)
 
     def _kinds(self) -> dict[str, int]:
         """Check the settings, and return the kernel of each model that they ask for."""

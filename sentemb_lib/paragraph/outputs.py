@@ -12,6 +12,8 @@ def huffman_paths(counts: Sequence[int]) -> list[list[tuple[int, int]]]:
 
     The two lightest subtrees are joined until one is left, and the lighter gets the sign −1.
     Inner nodes are numbered from 0 as they are made, so the root is V − 2.
+
+    Book: :eq:`eq-pv-tree` (the Huffman tree).
     """
     V = len(counts)
     heap = [(count, word) for word, count in enumerate(counts)]

@@ -1,10 +1,10 @@
-"""The paraphrastic encoder: its settings, and the loop that trains it on pairs.
+"""The paraphrastic encoder: its settings, and what can be asked of it.
 
 It leaves out the paper's supervised heads. λ_w acts only on the words of the current batch.
 """
 
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import Any, NoReturn, Self
 
@@ -12,15 +12,13 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from .. import neural
-from ..checks import check_choice, check_integer, check_number
-from ..neural import NeuralEncoder, Numbered, RowAdagrad, Weights
-from ..progress import progress
+from .._support.checks import check_choice, check_integer, check_number
+from ..encoder import neural
+from ..encoder.neural import NeuralEncoder, Numbered, RowAdagrad, Weights
 from ..text import tokenize
 from ..vectors.table import WordVectors, check_vectors
-from .batches import Batch, pack
-from .encoders import ENCODERS, compose, initial_weights, lstm_steps
-from .objective import candidates, margin_loss, mix_scores, squared_distance
+from .equations import ENCODERS, Batch, compose, initial_weights, lstm_steps, pack
+from .training import train
 
 _ACTIVATIONS = {"tanh": torch.tanh, "relu": torch.relu}
 _PAIRS_ONLY = (
@@ -109,44 +107,21 @@ class Paraphrastic(NeuralEncoder):
         device, rng = self._device(), np.random.default_rng(self.random_state)
         texts = neural.look_up(_flattened(pairs), self.vectors)
         usable, phrases = _usable_pairs(texts)
-        lengths, size = texts.lengths, neural.typical_size(texts.table)
+        size = neural.typical_size(texts.table)
 
         words = RowAdagrad(texts.table, self.word_learning_rate * size, device)
-        pretrained = words.table.clone()
         start = initial_weights(self.encoder, self.vectors.dim, self.layers, rng)
         w = neural.as_tensors(start, device, trainable=True)
         anchors = [W.detach() * (self.encoder == "irnn") for W in w.values()]
         default = 10 if self.encoder == "irnn" else 1e-5
-        lambda_c = default if self.lambda_c is None else self.lambda_c
-        adam = torch.optim.Adam(w.values(), self.learning_rate, fused=True) if w else None
-        coins = torch.Generator().manual_seed(int(rng.integers(2**63)))
+        names = "epochs batch_size margin negatives lambda_w learning_rate clip"
+        settings = {name: getattr(self, name) for name in names.split()}
+        settings["lambda_c"] = default if self.lambda_c is None else self.lambda_c
 
-        history = np.zeros((self.epochs, 3))
-        for epoch, rows in self._batches(usable, rng):
-            tokens, batch = pack(texts.offsets[rows], lengths[rows], device)
-            E, places = words.take(texts.ids[tokens])
-            G = self._compose(E.index_select(0, places), batch, w, 1 / size)  # (2K, d)
-            allowed = candidates(torch.as_tensor(phrases[rows], device=device))
-            scores = mix_scores(len(G), coins).to(device) if self.negatives == "mix" else None
-            loss, positive, negative = margin_loss(G, allowed, self.margin, scores)
-            total = (
-                loss
-                + lambda_c * squared_distance(w.values(), anchors)
-                + self.lambda_w * squared_distance([E], [pretrained.index_select(0, words.taken)])
-            )
-            neural.check_finite([total], epoch)
-            total.backward()
-            if self.clip is not None:
-                torch.nn.utils.clip_grad_norm_([E, *w.values()], self.clip)
-            words.step()
-            if adam:
-                adam.step()
-                adam.zero_grad()
-            means = torch.stack([loss, positive.mean(), negative.mean().nan_to_num()]).tolist()
-            history[epoch] += np.multiply(means, len(rows) / (2 * len(usable)))
-        neural.check_finite([words.table, *w.values()], self.epochs - 1)
+        def encode(X: Tensor, batch: Batch) -> Tensor:
+            return self._compose(X, batch, w, 1 / size)
 
-        self.history_ = dict(zip(["loss", "positive", "negative"], history.T.tolist(), strict=True))
+        self.history_ = train(encode, w, anchors, words, texts, usable, phrases, rng, **settings)
         self.tuned_ = WordVectors(texts.words, words.table.cpu().numpy())
         self.weights_, self.gain_ = neural.as_arrays(w), 1 / size
         return self
@@ -154,17 +129,6 @@ class Paraphrastic(NeuralEncoder):
     def fit_transform(self, texts: Iterable[str], y: Any = None) -> NoReturn:
         """Refuse, since ``fit`` takes pairs and ``transform`` takes single texts."""
         raise TypeError(_PAIRS_ONLY)
-
-    def _batches(
-        self, pairs: np.ndarray, rng: np.random.Generator
-    ) -> Iterator[tuple[int, np.ndarray]]:
-        """Yield the epoch, and the texts of a batch: its left phrases, then its right ones."""
-        count = -(-len(pairs) // self.batch_size)
-        with progress(None, "Training", total=self.epochs * count, unit="batch") as bar:
-            for epoch in range(self.epochs):
-                for chosen in np.array_split(rng.permutation(pairs), count):
-                    yield epoch, np.concatenate([2 * chosen, 2 * chosen + 1])
-                    bar.update()
 
     def _compose(self, X: Tensor, batch: Batch, w: Weights, gain: float) -> Tensor:
         return compose(self.encoder, X, batch, w, _ACTIVATIONS[self.activation], self.pooling, gain)

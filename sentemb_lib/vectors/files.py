@@ -14,8 +14,8 @@ from pathlib import Path
 
 import numpy as np
 
-from ..compressed import open_bytes
-from ..progress import progress
+from .._support.compressed import open_bytes
+from .._support.progress import progress
 
 Row = tuple[str, bytes, np.ndarray]  # where it is in the file, the word, its vector
 

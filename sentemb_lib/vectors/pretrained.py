@@ -4,7 +4,8 @@ import numpy as np
 from safetensors import safe_open
 from threadpoolctl import threadpool_limits
 
-from ..checks import check_integer
+from .._support.checks import check_integer
+from .._support.hub import model_folder
 from ..geometry import singular_directions
 from .pieces import WordPieces
 
@@ -24,8 +25,6 @@ def reduce_table(table: np.ndarray, whole: list[int], dim: int) -> np.ndarray:
 
 def pretrained_table(name: str, dim: int) -> tuple[list[str], np.ndarray, WordPieces]:
     """Return a model's whole words, their vectors, and the units that compose other words."""
-    from ..datasets.hub import model_folder
-
     check_integer("dim", dim)
     folder = model_folder(name)
     with safe_open(folder / "model.safetensors", framework="np") as weights:

@@ -10,7 +10,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..checks import check_integer
+from .._support.checks import check_integer
 from ..geometry import unit_rows
 from ..text import as_texts, count_words
 from .files import read_vectors

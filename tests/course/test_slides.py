@@ -11,7 +11,7 @@ from lxml import etree
 from PIL import Image
 from pptx import Presentation
 
-from sentemb_book import results
+from sentemb_book.build import results
 from sentemb_book.course import slides, slides_source
 from sentemb_book.course.slides_equations import CHOICES, MATHS, OFFICE
 from sentemb_book.course.slides_source import PAPERS, for_pandoc, lectures, read

@@ -3,8 +3,8 @@
 import pytest
 from playwright.sync_api import sync_playwright
 
+from sentemb_book.export.pdf import launch
 from sentemb_book.pages import ROOT, pages
-from sentemb_book.pdf import launch
 
 
 @pytest.fixture(scope="module")

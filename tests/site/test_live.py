@@ -22,7 +22,7 @@ from sentemb_lib import (
 from sentemb_lib.attention import attention_penalty
 from sentemb_lib.experiments import fit_cached
 from sentemb_lib.paragraph import huffman_paths
-from sentemb_lib.paraphrastic.objective import candidates, margin_loss
+from sentemb_lib.paraphrastic.equations import candidates, margin_loss
 
 pytestmark = [pytest.mark.book, pytest.mark.usefixtures("real_home")]
 NEW = "An old man tells a funny story, but the END is far too long"

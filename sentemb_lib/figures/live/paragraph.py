@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from sklearn.decomposition import PCA
 
 from ...paragraph import ParagraphVector, huffman_paths
-from ...paragraph.network import LEAST_STEPS
+from ...paragraph.training import LEAST_STEPS
 from ...text import tokenize
 from ..plots import scatter_groups
 from ..theme import COLOURS

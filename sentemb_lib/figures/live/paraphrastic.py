@@ -7,7 +7,7 @@ import numpy as np
 import torch
 
 from ...paraphrastic import Paraphrastic
-from ...paraphrastic.objective import candidates, margin_loss
+from ...paraphrastic.equations import candidates, margin_loss
 from ...text import tokenize
 from ..markup import token_heatmap
 from ..plots import label_points

@@ -1,6 +1,5 @@
 """Give a reader their own copies of the chapters, as notebooks, and open them in JupyterLab."""
 
-import os
 import signal
 import subprocess
 import sys
@@ -12,8 +11,10 @@ import nbformat
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
+from sentemb_lib._support.atomic import write_text
+
+from ..pages import ROOT, Page, pages, read_notebook
 from .diagrams import Sketchbook
-from .pages import ROOT, Page, pages, read_notebook
 from .plain import Rewriter
 
 _KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
@@ -70,9 +71,7 @@ def export(folder: Path) -> None:
         if path.exists():
             print(f"Kept your {path}. Delete or rename it to get a fresh copy.")
             continue
-        unfinished = path.with_name(f".{name}.{os.getpid()}")
-        unfinished.write_text(content(), encoding="utf-8")
-        unfinished.replace(path)
+        write_text(path, content())
         print(f"Wrote {path}")
 
 

@@ -12,9 +12,9 @@ import torch
 from sklearn.utils.validation import check_is_fitted
 from torch import Tensor
 
-from .encoder import Encoder
-from .text import number_words, renumber
-from .vectors.table import WordVectors, check_vectors
+from ..text import number_words, renumber
+from ..vectors.table import WordVectors, check_vectors
+from .base import Encoder
 
 Weights = Mapping[str, Tensor]
 

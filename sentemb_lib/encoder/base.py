@@ -14,13 +14,11 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
+from .._support.checks import check_integer
+from .._support.progress import progress
+from ..geometry import unit_rows
+from ..text import as_texts
 from . import storage
-from .checks import check_integer
-from .geometry import unit_rows
-from .progress import progress
-from .text import as_texts
-
-__all__ = ["Encoder"]
 
 
 class Encoder(TransformerMixin, BaseEstimator, ABC):

@@ -10,9 +10,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..home import home
-from ..progress import progress
-from ..storage import sha256
+from .atomic import sha256
+from .home import home, read_or_make
+from .progress import progress
 
 
 class DownloadError(OSError):
@@ -33,17 +33,22 @@ class Wheel:
         return f"{self.name.replace('-', '_')}-{self.version}-py3-none-any.whl"
 
 
-def get_wheel(wheel: Wheel, title: str, scratch: Path) -> Path:
-    """Return a checked copy of a wheel: the user's own in ``downloads``, else a new one."""
+def get_wheel(wheel: Wheel, title: str) -> Path:
+    """Return a checked copy of a wheel from ``downloads``, first fetching it if need be."""
+
+    def read(path: Path) -> Path | None:
+        return path if sha256(path) == wheel.sha256 else None
+
     placed = home() / "downloads" / wheel.filename
-    if placed.is_file() and sha256(placed) == wheel.sha256:
-        return placed
+    return read_or_make(placed, read, lambda draft: _fetch(wheel, title, draft, placed))
+
+
+def _fetch(wheel: Wheel, title: str, draft: Path, placed: Path) -> None:
     request = ["download", "--no-deps", "--only-binary", ":all:", f"{wheel.name}=={wheel.version}"]
-    problem = _run_pip(request, scratch, title, wheel.size)
-    fetched = scratch / wheel.filename
+    problem = _run_pip(request, draft.parent, title, wheel.size)
     if not problem:
-        if fetched.is_file() and sha256(fetched) == wheel.sha256:
-            return fetched
+        if draft.is_file() and sha256(draft) == wheel.sha256:
+            return
         problem = "the downloaded file has the wrong checksum"
     if placed.exists():
         problem += f"; and {placed} has the wrong checksum"

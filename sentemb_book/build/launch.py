@@ -7,7 +7,7 @@ exposed. These open the exported notebook, which ``.binder/postBuild`` writes.
 from html import escape
 from urllib.parse import quote, urlsplit
 
-from .pages import Page
+from ..pages import Page
 
 
 def buttons(page: Page, repository: str | None, branch: str | None) -> str:

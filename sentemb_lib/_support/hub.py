@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from ..checks import check_choice
-from ..home import home, read_or_make
-from ..storage import sha256
+from .atomic import sha256
+from .checks import check_choice
 from .download import DownloadError
+from .home import home, read_or_make
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,8 @@ def bilstm(X: Tensor, mask: Tensor, forwards: nn.LSTM, backwards: nn.LSTM) -> Te
 
     The second LSTM reads each text reversed *within its own length*, so both meet the padding
     last. That is as exact as packing the sequences, and lets PyTorch use its fastest code.
+
+    Book: :eq:`eq-sa-bilstm` (the BiLSTM).
     """
     b, n = mask.shape
     t = torch.arange(n, device=X.device)
@@ -27,6 +29,8 @@ def bilstm(X: Tensor, mask: Tensor, forwards: nn.LSTM, backwards: nn.LSTM) -> Te
 def attend(H: Tensor, mask: Tensor, W_s1: Tensor, W_s2: Tensor) -> Tensor:
     """Return A = softmax(W_s2 tanh(W_s1 Hᵀ)), of shape (b, r, n). Each row sums to 1.
 
+    Book: :eq:`eq-sa-score`, :eq:`eq-sa-matrix` (the attention matrix A).
+
     Args:
         H: The states, (b, n, 2u).
         mask: True at real tokens, (b, n). The others get a weight of exactly 0.
@@ -37,8 +41,19 @@ def attend(H: Tensor, mask: Tensor, W_s1: Tensor, W_s2: Tensor) -> Tensor:
     return scores.masked_fill(~mask[:, None], -torch.inf).softmax(dim=2)
 
 
+def embedding_matrix(A: Tensor, H: Tensor) -> Tensor:
+    """Return M = A H, of shape (b, r, 2u): for each hop, a weighted mean of the states.
+
+    Book: :eq:`eq-sa-matrix` (the embedding M = AH).
+    """
+    return A @ H
+
+
 def attention_penalty(A: Tensor) -> Tensor:
-    """Return P = ‖A Aᵀ − I‖², the squared Frobenius norm, for each A of shape (..., r, n)."""
+    """Return P = ‖A Aᵀ − I‖², the squared Frobenius norm, for each A of shape (..., r, n).
+
+    Book: :eq:`eq-sa-penalty` (the penalty).
+    """
     identity = torch.eye(A.shape[-2], dtype=A.dtype, device=A.device)
     return (A @ A.mT - identity).square().sum(dim=(-2, -1))
 
@@ -58,6 +73,8 @@ def pruned_layer(M: Tensor, W_v: Tensor, W_h: Tensor) -> Tensor:
     """Give each row of M (b, r, 2u) its own p units, and each column its own q.
 
     W_v has shape (r, p, 2u) and W_h has (2u, q, r). The result is (b, r p + 2u q).
+
+    Book: :eq:`eq-sa-pruned` (the pruned classifier).
     """
     by_row = torch.einsum("brc,rpc->brp", M, W_v)
     by_column = torch.einsum("brc,cqr->bcq", M, W_h)

@@ -1,4 +1,4 @@
-"""Smooth inverse frequency (Arora, Liang and Ma, 2017): weight, average, remove a direction.
+"""The SIF encoder: its settings, and its word weights.
 
 It leaves out the paper's supervised heads. Unlike the authors' code, it learns the direction
 once, in ``fit``, and never from the texts being encoded.
@@ -11,27 +11,13 @@ from typing import Any, Self
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from .checks import check_integer, check_number
-from .encoder import Encoder
-from .geometry import singular_directions
-from .pooling import pool
-from .progress import progress
-from .text import as_texts, count_words, tokenize
-from .vectors.table import WordVectors, check_vectors
-
-__all__ = ["SIF", "remove_components", "sif_weight"]
-
-
-def sif_weight(p: np.ndarray, a: float) -> np.ndarray:
-    """Return a / (a + p(w)), which falls from 1 for a rare word to ½ at p(w) = a."""
-    return a / (a + p)
-
-
-def remove_components(X: np.ndarray, U: np.ndarray) -> np.ndarray:
-    """Return v − Σ u uᵀ v for each row v of X (N, d), over the rows u of U (k, d)."""
-    # einsum, unlike @, rounds a row the same way whichever rows are beside it.
-    along = np.einsum("nd,kd->nk", X, U)  # (N, k)
-    return X - np.einsum("nk,kd->nd", along, U)  # (N, d)
+from .._support.checks import check_integer, check_number
+from ..encoder import Encoder
+from ..pooling import pool
+from ..text import as_texts, count_words, tokenize
+from ..vectors.table import WordVectors, check_vectors
+from .equations import remove_components, sif_weight
+from .training import train
 
 
 class SIF(Encoder):
@@ -72,15 +58,9 @@ class SIF(Encoder):
         """Set the weights, and find the top singular directions of the texts' weighted means."""
         check_vectors(self.vectors)
         check_integer("n_components", self.n_components, least=0)
-        texts, d = as_texts(texts), self.vectors.dim
+        texts = as_texts(texts)
         weights = self._word_weights(texts)
-
-        gram, total = np.zeros((d, d)), np.zeros(d)  # XᵀX is a sum over rows, so X is never held
-        for start in progress(range(0, len(texts), self._batch_size), "Fitting SIF"):
-            X = pool(texts[start : start + self._batch_size], self.vectors, weights).astype(float)
-            gram += X.T @ X
-            total += X.sum(axis=0)
-        values, directions = singular_directions(gram, towards=total)
+        values, directions = train(texts, self.vectors, weights, self._batch_size)
         _check_rank(values, self.n_components)
 
         self.weights_ = weights

@@ -7,7 +7,7 @@ from typing import Any
 
 import sentemb_lib
 
-from .outputs import new_files
+from ..targets import new_files
 
 
 def add_commands(commands: Any) -> None:
@@ -65,7 +65,7 @@ def _compare(options: argparse.Namespace) -> int:
     out = (options.out or Path(f"{options.file.resolve().stem}-report.html")).expanduser()
     with new_files([out], options.file, options.force) as [scratch]:
         data = _read(options, options.pair_column, options.score_column)
-        from sentemb_lib.comparison import compare
+        from sentemb_lib.experiments.comparison import compare
 
         from .report import report
 
@@ -82,6 +82,7 @@ def _compare(options: argparse.Namespace) -> int:
 
 def _embed(options: argparse.Namespace) -> int:
     import numpy as np
+    from numpy.lib import format as npy
 
     if options.model and (options.vectors or options.save_model):
         raise ValueError(
@@ -98,7 +99,9 @@ def _embed(options: argparse.Namespace) -> int:
         X = model.encode(data.texts)
         _warn_of_unknown_words(model, data.texts, X)
         with scratch[0].open("wb") as stream:
-            np.save(stream, X)
+            # np.save would report a full disk as a count of bytes, with no cause.
+            npy.write_array_header_1_0(stream, npy.header_data_from_array_1_0(X))
+            stream.write(X.data)
         if options.tsv:
             np.savetxt(scratch[1], X, "%.7g", "\t")
             scratch[2].write_text(_metadata(data), encoding="utf-8")

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..progress import progress
+from .._support.progress import progress
 from . import kernels
 from .kernels import CONCAT, DBOW, Network, Work
 from .lowlevel import aligned

@@ -3,45 +3,40 @@
 ``docs/saved-models.md`` describes the format.
 """
 
-import hashlib
 import json
 import os
-import shutil
-import uuid
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
-from safetensors.numpy import load_file, save_file
+import safetensors.numpy
 
-import sentemb_lib
+from .._support.atomic import latest_whole, replacing, sha256
+from ..vectors import WordVectors
+from ..vectors.pieces import WordPieces
 
-from .vectors import WordVectors
-from .vectors.pieces import WordPieces
-
-if TYPE_CHECKING:
-    from .encoder import Encoder
-
+#: The only classes that are saved, and that a saved model may ask for.
+ENCODERS = ("Average", "SIF", "ParagraphVector", "Paraphrastic", "SelfAttentive", "StaticEncoder")
 FORMAT = "sentemb-model"
 FORMAT_VERSION = 1
 _MANIFEST, _TENSORS = "model.json", "model.safetensors"
 _DESKTOP_FILES = {".DS_Store", "Thumbs.db", "desktop.ini"}
 
 
-def sha256(path: Path) -> str:
-    """Return a file's SHA-256 in hexadecimal."""
-    with path.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()
-
-
-def save(model: "Encoder", folder: str | os.PathLike[str]) -> None:
+def save(model: Any, folder: str | os.PathLike[str]) -> None:
     """Write the model beside ``folder``, then swap it in, so that no half-written one is seen."""
-    name = type(model).__name__
-    if name not in sentemb_lib._ENCODERS or type(model) is not getattr(sentemb_lib, name):
-        raise TypeError(f"Only the library's own encoders can be saved, not {name}. Use pickle.")
     target = Path(folder).expanduser().resolve()
-    _check_replaceable(target)
+    with replacing(target) as [draft]:
+        _check_replaceable(target)
+        write(model, draft)
+
+
+def write(model: Any, folder: Path) -> None:
+    """Write the model into a new folder."""
+    name = type(model).__name__
+    if name not in ENCODERS or not type(model).__module__.startswith("sentemb_lib."):
+        raise TypeError(f"Only the library's own encoders can be saved, not {name}. Use pickle.")
     tensors: dict[str, np.ndarray] = {}
     settings = model.get_params(deep=False)
     settings.pop("device", None)  # it belongs to the machine, so a model opens on the CPU
@@ -52,27 +47,15 @@ def save(model: "Encoder", folder: str | os.PathLike[str]) -> None:
         "settings": _pack(settings, tensors),
         "fitted": _pack({key: getattr(model, key) for key in model._fitted}, tensors),
     }
-    new = target.with_name(f".{target.name}.{uuid.uuid4().hex[:8]}.new")
-    old = new.with_suffix(".old")
-    new.mkdir(parents=True)
-    try:
-        save_file(tensors, new / _TENSORS)
-        manifest["tensors_sha256"] = sha256(new / _TENSORS)
-        (new / _MANIFEST).write_text(json.dumps(manifest), encoding="utf-8")
-        shutil.copymode(new / _MANIFEST, new / _TENSORS)  # safetensors writes owner-only files
-        if target.exists():
-            target.rename(old)
-        new.rename(target)
-    finally:
-        if old.exists() and not target.exists():
-            old.rename(target)
-        shutil.rmtree(new, ignore_errors=True)
-        shutil.rmtree(old, ignore_errors=True)
+    folder.mkdir()
+    (folder / _TENSORS).write_bytes(safetensors.numpy.save(tensors))
+    manifest["tensors_sha256"] = sha256(folder / _TENSORS)
+    (folder / _MANIFEST).write_text(json.dumps(manifest), encoding="utf-8")
 
 
-def load(folder: str | os.PathLike[str]) -> "Encoder":
-    """Open a model that was written by its ``save`` method. Nothing is downloaded."""
-    source = Path(folder).expanduser()
+def read(folder: str | os.PathLike[str], class_named: Callable[[str], Any]) -> Any:
+    """Open a saved model. ``class_named`` turns one of ``ENCODERS`` into its class."""
+    source = latest_whole(Path(folder).expanduser())
     manifest = _read_manifest(source)
     version, name = manifest.get("format_version"), manifest.get("class")
     if type(version) is not int or version < 1 or not isinstance(name, str):
@@ -82,17 +65,17 @@ def load(folder: str | os.PathLike[str]) -> "Encoder":
             f"{source} is in format version {version}, from a newer release. This one reads up to "
             f"version {FORMAT_VERSION}. Upgrade the library."
         )
-    if name not in sentemb_lib._ENCODERS:
+    if name not in ENCODERS:
         raise ValueError(
             f"{source} holds a {name}, and this release has only "
-            f"{', '.join(sentemb_lib._ENCODERS)}. Upgrade the library."
+            f"{', '.join(ENCODERS)}. Upgrade the library."
         )
     weights = source / _TENSORS
     if not weights.is_file() or sha256(weights) != manifest.get("tensors_sha256"):
         raise ValueError(f"{weights} is missing or damaged. Copy the whole folder again.")
-    tensors = load_file(weights)
+    tensors = safetensors.numpy.load_file(weights)
     try:
-        model: Encoder = getattr(sentemb_lib, name)(**_unpack(manifest["settings"], tensors))
+        model = class_named(name)(**_unpack(manifest["settings"], tensors))
         fitted = _unpack(manifest["fitted"], tensors)
         for key in model._fitted:
             setattr(model, key, fitted[key])

@@ -9,7 +9,7 @@ from pathlib import Path
 from pybtex.database import Entry, parse_file
 from pybtex.richtext import Text
 
-from .pages import Page
+from ..pages import Page
 
 _EQUATION_END = re.compile(r"^\$\$ \(([\w-]+)\)$", re.MULTILINE)
 _TARGET = re.compile(r"^\(([\w-]+)\)=\n(#+ (.+))$", re.MULTILINE)

@@ -7,7 +7,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 
 from sentemb_lib import figures
-from sentemb_lib.comparison import Comparison
+from sentemb_lib.experiments.comparison import Comparison
 from sentemb_lib.figures.live import embedding_map, scripts
 from sentemb_lib.figures.live.figure import excerpt, paragraph, picture
 from sentemb_lib.geometry import unit_rows

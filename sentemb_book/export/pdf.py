@@ -11,9 +11,9 @@ from typing import Any
 from playwright.sync_api import Browser, Error, Playwright, sync_playwright
 from pypdf import PdfReader, PdfWriter
 
-from . import site
-from .outputs import new_files
-from .pages import ROOT, pages
+from ..build import site
+from ..pages import ROOT, pages
+from ..targets import new_files
 
 _PRINT = Path(__file__).with_name("print")
 _FOOTER = (

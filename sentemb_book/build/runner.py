@@ -1,0 +1,120 @@
+"""Run a page in a kernel and a folder of its own, saying what is going on."""
+
+import os
+import re
+import sys
+import tempfile
+import threading
+import time
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import zmq
+from nbclient import NotebookClient
+from nbclient.exceptions import CellExecutionError, DeadKernelError
+from nbformat import NotebookNode
+
+from sentemb_lib import datasets
+from sentemb_lib._support.progress import progress
+
+from ..pages import Page, code_cells
+
+#: Progress bars and widgets would be frozen into the site, so a build's kernels draw none.
+KERNEL_SETTINGS = {"TQDM_DISABLE": "1", "HF_HUB_DISABLE_PROGRESS_BARS": "1", "SENTEMB_STATIC": "1"}
+_ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "MKL", "OPENBLAS")}
+
+# What a page that makes each call will download.
+_CALLS = {
+    "sts": r"datasets\.sts\(",
+    "reviews": r"datasets\.(reviews|word_counts)\(",
+    "paraphrases": r"datasets\.paraphrases\(",
+    "vectors": r"WordVectors\.from_pretrained\(",
+}
+
+#: Set this to have every running page give up.
+stopping = threading.Event()
+_kernels: set[Any] = set()
+_fetching = threading.Lock()
+
+
+class ChapterError(ChildProcessError):
+    """A cell failed. The message names the page, the cell and its line."""
+
+
+def run(notebook: NotebookNode, page: Page, claims: dict[str, str]) -> dict[str, Any]:
+    """Run a page's notebook in place, with ``claims`` for it to read.
+
+    Returns the "claims" that it saved, and the names of the cached "models" that it used.
+    """
+    code = "\n".join(cell.source for cell in code_cells(notebook))
+    for name, call in _CALLS.items():
+        if re.search(call, code):
+            with _fetching:  # here, where its progress can be seen
+                _fetch(name, datasets.home())
+    say(f"Running {page.name} ...")
+    start = time.perf_counter()
+    with tempfile.TemporaryDirectory(prefix="sentemb-", ignore_cleanup_errors=True) as private:
+        saved, models, work = folders = [Path(private, n) for n in ("claims", "models", "work")]
+        for folder in folders:
+            folder.mkdir()
+        for name, text in claims.items():
+            (saved / f"{name}.json").write_text(text, encoding="utf-8")
+        settings = KERNEL_SETTINGS | {"SENTEMB_RUN": private, "SENTEMB_HOME": str(datasets.home())}
+        _execute(notebook, page, work, settings | ({} if page.runs_alone else _ONE_THREAD))
+        made = {path.stem: path.read_text(encoding="utf-8") for path in saved.glob("*.json")}
+        used = sorted(path.name for path in models.iterdir())
+    say(f"Finished {page.name} in {time.perf_counter() - start:.0f} s")
+    return {"claims": {name: made[name] for name in sorted(made.keys() - claims)}, "models": used}
+
+
+def stop() -> None:
+    """Kill the kernels that other threads are waiting for."""
+    stopping.set()
+    for manager in list(_kernels):
+        with suppress(AttributeError, OSError):  # it has only just started, or has ended
+            manager.provisioner.process.kill()
+
+
+def say(message: str) -> None:
+    """Print a line in one piece, since several threads report at once."""
+    print(f"{message}\n", end="", flush=True)
+
+
+@cache
+def _fetch(name: str, home: Path) -> None:
+    datasets.fetch(name)
+
+
+def _execute(notebook: NotebookNode, page: Page, folder: Path, settings: dict[str, str]) -> None:
+    """Run the cells in a new kernel, in place. Their warnings are passed on to the console."""
+    client = NotebookClient(
+        notebook, timeout=None, record_timing=False, shutdown_kernel="immediate"
+    )
+    client.km = manager = client.create_kernel_manager()
+    if zmq.has("curve"):  # otherwise the kernel warns that its loopback socket is not encrypted
+        manager.transport_encryption = "auto"
+    cells = [(i, cell) for i, cell in enumerate(notebook.cells) if cell.cell_type == "code"]
+    with client.setup_kernel(cwd=str(folder), env=os.environ | settings):
+        _kernels.add(manager)
+        assert client.kc is not None
+        reply = client.wait_for_reply(client.kc.kernel_info())
+        notebook.metadata["language_info"] = reply["content"]["language_info"] if reply else {}
+        bar = None if sys.stderr.isatty() and page.runs_alone else False
+        for count, (index, cell) in enumerate(progress(cells, page.name, bar, unit="cell"), 1):
+            if stopping.is_set():
+                raise InterruptedError(f"{page.name} was stopped.")
+            line = notebook.metadata["source_map"][index] + 1
+            place = f"page {page.name}, code cell {count} ({page.path}:{line})"
+            try:
+                client.execute_cell(cell, index, execution_count=count)
+            except DeadKernelError:
+                raise ChapterError(f"The kernel died in {place}. Is memory short?") from None
+            except CellExecutionError as error:
+                details = re.sub(r"\x1b\[[\d;]*m", "", str(error)).strip()
+                raise ChapterError(f"{details}\n\nThe build failed in {place}.") from None
+            for output in cell.outputs:
+                if output.get("name") == "stderr":
+                    print(f"Warning in {place}:\n{output.text.rstrip()}", file=sys.stderr)
+    _kernels.discard(manager)

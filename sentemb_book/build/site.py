@@ -1,0 +1,170 @@
+"""Build the website as its pages run, so that there is soon something to read."""
+
+import sys
+import time
+from collections.abc import Iterable, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from importlib.metadata import distributions
+from pathlib import Path
+
+from jupyter_book.sphinx import build_sphinx
+
+from sentemb_lib._support import keys
+from sentemb_lib._support.atomic import taking_turns
+
+from ..pages import ROOT, Page, pages
+from . import results, schedule
+from .runner import ChapterError, say
+
+_PATIENCE = 30  # seconds that a finished page may wait to be written along with others
+
+
+def build(out: Path, chapters: Sequence[str] = (), root: Path = ROOT) -> None:
+    """Write the site to ``out/html``, and update it as each page gets its results.
+
+    If chapters or pages are named, only those are run. The others keep any results that are still
+    current, and otherwise appear without outputs.
+    """
+    out = out.expanduser().resolve()
+    chosen, address = _chosen(chapters, root), (out / "html" / "index.html").as_uri()
+    with taking_turns(out / "html"):
+        lacking, stamp = _lacking(chosen, root), out / ".written"  # only a clean build leaves one
+        due = [page for page in chosen if page.name in lacking]
+        if due or not stamp.is_file() or stamp.read_bytes() != _fingerprint(out, _inputs(root)):
+            stamp.unlink(missing_ok=True)
+            before = _sources(root)  # so that an edit made during the build is not taken as built
+            _run_and_write(out, root, due, lacking, address)
+            stamp.write_bytes(_fingerprint(out, _inputs(root, before)))
+        else:
+            say("The pages are up to date")
+        results.offer_to_notebooks(results.claims(root))
+    say(f"The book is ready. Open {address}")
+
+
+def run_chapters(root: Path = ROOT) -> None:
+    """Bring every page's results up to date, stopping at the first failure."""
+    chosen = _chosen((), root)
+    lacking = _lacking(chosen, root)
+    with schedule.running(page for page in chosen if page.name in lacking) as futures:
+        for future in futures:
+            future.result()
+
+
+def write(out: Path, root: Path = ROOT) -> None:
+    """Write ``out/html`` from results that are all there."""
+    if not _sphinx(out, root, {}, afresh=True):
+        raise _unclean()
+
+
+def _chosen(names: Sequence[str], root: Path) -> list[Page]:
+    """Return the pages to run. A chapter's name stands for all of its pages."""
+    notebooks = [page for page in pages(root) if page.runs]
+    wanted = {Path(name).stem.lower() for name in names}
+    if unknown := sorted(wanted - {name for p in notebooks for name in (p.name, p.chapter)}):
+        choices = ", ".join(dict.fromkeys(page.chapter for page in notebooks))
+        raise ValueError(f"There is no chapter {unknown[0]!r}. Choose from {choices}.")
+    return [p for p in notebooks if not wanted or wanted & {p.name, p.chapter} or p.gathers_claims]
+
+
+def _lacking(chosen: list[Page], root: Path) -> dict[str, str]:
+    """Return, for each page that has no results, why: it is "waiting", or was "skipped"."""
+    notebooks = [page for page in pages(root) if page.runs]
+    stale = {page for page in notebooks if not results.is_current(page)}
+    if any(page.makes_claims for page in stale & set(chosen)):
+        stale |= {page for page in notebooks if page.gathers_claims}
+    for chapter in dict.fromkeys(page.chapter for page in notebooks):
+        own = {page for page in stale if page.chapter == chapter}
+        if not own:
+            say(f"{chapter} is up to date")
+        elif own.isdisjoint(chosen):
+            say(f"{chapter} was not asked for, so it will lack outputs")
+    return {page.name: "waiting" if page in chosen else "skipped" for page in stale}
+
+
+def _run_and_write(
+    out: Path, root: Path, due: list[Page], lacking: dict[str, str], address: str
+) -> None:
+    failures = []
+    with schedule.running(due) as futures:
+        say("Writing the pages ...")
+        clean = _sphinx(out, root, lacking, afresh=True)
+        if due:
+            say(f"You can start reading. Open {address}\nResults appear as their pages finish.")
+        while futures:
+            for future in _next_batch(futures):
+                page = futures.pop(future)
+                try:
+                    future.result()
+                    del lacking[page.name]
+                except ChapterError as error:  # any other, such as a full disk, would fail them all
+                    print(error, file=sys.stderr)
+                    lacking[page.name] = "failed"
+                    failures.append(str(error))
+            clean &= _sphinx(out, root, lacking, afresh=False)
+            say(f"On the site: {len(due) - len(futures)} of the {len(due)} pages to run")
+    if failures:
+        raise ChapterError("\n\n".join([*failures, f"The other pages are ready at {address}"]))
+    if not clean:
+        raise _unclean()
+
+
+def _next_batch(futures: dict[Future[None], Page]) -> set[Future[None]]:
+    """Wait for some pages to finish. Writing takes seconds, so it is not done after each one."""
+    done, deadline = set[Future[None]](), float("inf")
+    while len(done) < len(futures) and time.monotonic() < deadline:
+        done |= wait(futures.keys() - done, 1, FIRST_COMPLETED).done  # Ctrl-C is seen in between
+        if done:
+            deadline = min(deadline, time.monotonic() + _PATIENCE)
+        parts = {future: (page.chapter, page.kind) for future, page in futures.items()}
+        if {parts[f] for f in done} - {parts[f] for f in futures.keys() - done}:
+            break  # a chapter's lessons are complete, or its retest
+    return done
+
+
+def _sphinx(out: Path, root: Path, lacking: dict[str, str], afresh: bool) -> bool:
+    """Write every page, or those whose entry in ``lacking`` changed. Say if nothing warned."""
+    return not build_sphinx(
+        root,
+        out / "html",
+        doctreedir=out / ".doctrees",
+        path_config=root / "_config.yml",
+        noconfig=True,
+        confoverrides={
+            "external_toc_path": (root / "_toc.yml").as_posix(),
+            "latex_individualpages": False,
+            "nitpicky": True,
+            "sentemb_lacking": dict(lacking),
+        },
+        force_all=afresh,
+        freshenv=afresh,  # a killed build may have left half of one, and old warnings must recur
+        warningiserror=True,
+        keep_going=True,
+        quiet=True,
+    )
+
+
+def _unclean() -> ChildProcessError:
+    return ChildProcessError("The pages could not be written cleanly. See the messages above.")
+
+
+def _sources(root: Path) -> list[object]:
+    paths = {root / "_config.yml", root / "_toc.yml", keys.ROOT, Path(__file__).parents[1]}
+    return _describe(paths | {page.path.parent for page in pages(root)})
+
+
+def _inputs(root: Path, sources: list[object] | None = None) -> list[object]:
+    """Describe all that the pages are made from: sources, results, code and installed packages."""
+    kept = _describe(results.location(page) for page in pages(root) if page.runs)
+    installed = sorted(f"{package.name} {package.version}" for package in distributions())
+    return [sources or _sources(root), kept, installed]
+
+
+def _fingerprint(out: Path, inputs: list[object]) -> bytes:
+    return keys.cache_key(inputs=repr([inputs, _describe([out / "html"])])).encode()
+
+
+def _describe(paths: Iterable[Path]) -> list[object]:
+    """Return the names, sizes and times of the files at or under some paths."""
+    files = (file for path in paths for file in (path, *path.rglob("*")) if file.is_file())
+    seen = {str(file): file.stat() for file in files if "__pycache__" not in file.parts}
+    return [*sorted((name, about.st_size, about.st_mtime_ns) for name, about in seen.items())]

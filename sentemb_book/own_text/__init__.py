@@ -1,0 +1,1 @@
+"""The commands that work on a reader's own file, and their report."""

@@ -1,0 +1,10 @@
+"""Smooth inverse frequency (Arora, Liang and Ma, 2017): weight, average, remove a direction.
+
+``equations`` holds the mathematics, ``training`` the one pass over the texts, and ``model`` the
+encoder.
+"""
+
+from .equations import remove_components, sif_weight
+from .model import SIF
+
+__all__ = ["SIF", "remove_components", "sif_weight"]
