@@ -1,0 +1,63 @@
+"""The notebooks that readers and instructors hold from a release still run.
+
+Those that train for minutes are only read, unless ``--book --old-notebooks`` is given.
+"""
+
+import ast
+import inspect
+import json
+import zipfile
+
+import pytest
+from nbclient import NotebookClient
+from nbformat.v4 import new_code_cell, new_notebook
+from releases import RELEASES, notebooks, resolve, uses
+
+QUICK = ("index", "foundations", "sif", "own-text", "refreshers", "verdicts")
+
+
+def labs(release):
+    """Return the code cells of the instructor's notebooks, with their solutions and tests."""
+    with zipfile.ZipFile(release / "course.zip") as archive:
+        paths = zipfile.Path(archive, "course/instructor/labs/").iterdir()
+        found = {path.stem: json.loads(path.read_bytes())["cells"] for path in paths}
+    return {
+        name: ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]
+        for name, cells in found.items()
+        if name != "own-lab"
+    }
+
+
+def pytest_generate_tests(metafunc):
+    whole = metafunc.config.getoption("--old-notebooks")
+    runs = metafunc.definition.get_closest_marker("book")
+    chosen = {
+        f"{release.name}-{name}": cells
+        for release in RELEASES
+        for name, cells in (notebooks(release) | labs(release)).items()
+        if whole or not runs or name in QUICK
+    }
+    metafunc.parametrize("cells", chosen.values(), ids=chosen)
+
+
+def test_every_name_is_there_and_every_call_fits(cells):
+    for name, call in uses(cells):
+        found = resolve(name)
+        if call is None:
+            continue
+        placed = [None for argument in call.args if not isinstance(argument, ast.Starred)]
+        named = {keyword.arg: None for keyword in call.keywords if keyword.arg}
+        unpacks = len(placed) + len(named) < len(call.args) + len(call.keywords)
+        signature = inspect.signature(found)
+        try:
+            (signature.bind_partial if unpacks else signature.bind)(*placed, **named)
+        except TypeError as error:
+            pytest.fail(f"{ast.unparse(call)}: {error}")
+
+
+@pytest.mark.book
+def test_it_runs_from_top_to_bottom(cells, tmp_path, scratch_home):
+    notebook = new_notebook(cells=[new_code_cell(source) for source in cells])
+    client = NotebookClient(notebook, timeout=1800, resources={"metadata": {"path": tmp_path}})
+    client.comm_open_handlers.clear()  # with them, nbclient can miss the reply to a widget's cell
+    client.execute()
