@@ -41,7 +41,7 @@ def main() -> int:
     datasets.fetch()
     with tempfile.TemporaryDirectory() as folder:
         book, home = Path(folder, "book"), Path(folder, "home")
-        for name in ("corpora", "hub"):
+        for name in ("corpora", "downloads", "hub"):
             shutil.copytree(datasets.home() / name, home / name)
         book.mkdir()
         for name in SOURCES:

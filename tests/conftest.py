@@ -5,6 +5,7 @@ import shutil
 
 import numpy as np
 import pytest
+from small_book import write_book
 
 from sentemb_lib import WordVectors, datasets
 from sentemb_lib.vectors.pieces import WordPieces
@@ -52,13 +53,18 @@ def real_home(home, monkeypatch):
 def copy_of_home(tmp_path_factory):
     folder = shutil.copytree(REAL_HOME, tmp_path_factory.mktemp("copy") / "home")
     yield folder
-    shutil.rmtree(folder, ignore_errors=True)  # it takes a gigabyte
+    shutil.rmtree(folder, ignore_errors=True)
 
 
 @pytest.fixture
 def scratch_home(home, copy_of_home, monkeypatch):
-    """The build's data and models, where a notebook cannot replace the build's verdicts."""
+    """The build's data and models, in a copy that a notebook may add to."""
     monkeypatch.setenv("SENTEMB_HOME", str(copy_of_home))
+
+
+@pytest.fixture
+def book(tmp_path):
+    return write_book(tmp_path / "a böok")
 
 
 @pytest.fixture

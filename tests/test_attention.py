@@ -6,8 +6,7 @@ from torch import nn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
 from sentemb_lib import SelfAttentive, WordVectors, load
-from sentemb_lib.attention import attend, attention_penalty
-from sentemb_lib.attention import equations as layers
+from sentemb_lib.attention import attend, attention_penalty, equations
 from sentemb_lib.attention.batches import groups, training_batches
 
 LENGTHS = torch.tensor([2, 7, 1, 5])
@@ -46,9 +45,9 @@ def test_the_bilstm_and_its_gradient_equal_packed_torch():
         half.load_state_dict({key: getattr(theirs, key + suffix) for key in half.state_dict()})
     X = noise(4, 7, 3).requires_grad_()  # the padding holds noise too
     states, (final, _) = theirs(pack_padded_sequence(X, LENGTHS, True, enforce_sorted=False))
-    H, expected = layers.bilstm(X, MASK, *halves), pad_packed_sequence(states, True)[0]
+    H, expected = equations.bilstm(X, MASK, *halves), pad_packed_sequence(states, True)[0]
     torch.testing.assert_close(H[MASK], expected[MASK])
-    torch.testing.assert_close(layers.pool(H, MASK, "last"), torch.cat([*final], dim=1))
+    torch.testing.assert_close(equations.pool(H, MASK, "last"), torch.cat([*final], dim=1))
     torch.testing.assert_close(
         *(torch.autograd.grad(Z[MASK].sin().sum(), X) for Z in (H, expected))
     )
@@ -61,8 +60,8 @@ def test_attention_and_pooling_ignore_the_padding():
     for s, n in enumerate(LENGTHS):
         scores = np.exp(W_s2.numpy() @ np.tanh(W_s1.numpy() @ H[s, :n].numpy().T))
         np.testing.assert_allclose(A[s, :, :n], scores / scores.sum(axis=1, keepdims=True))
-        torch.testing.assert_close(layers.pool(H, MASK, "max")[s], H[s, :n].amax(dim=0))
-        torch.testing.assert_close(layers.pool(H, MASK, "mean")[s], H[s, :n].mean(dim=0))
+        torch.testing.assert_close(equations.pool(H, MASK, "max")[s], H[s, :n].amax(dim=0))
+        torch.testing.assert_close(equations.pool(H, MASK, "mean")[s], H[s, :n].mean(dim=0))
 
 
 def test_the_penalty_by_hand():
@@ -87,7 +86,7 @@ def test_the_penaltys_gradient_and_floor(r, n):
 def test_the_pruned_layer_connects_rows_and_columns_only():
     M, W_v, W_h = noise(1, 3, 4), noise(3, 2, 4, seed=1), noise(4, 5, 3, seed=2)
     expected = [W_v[i] @ M[0, i] for i in range(3)] + [W_h[j] @ M[0, :, j] for j in range(4)]
-    torch.testing.assert_close(layers.pruned_layer(M, W_v, W_h)[0], torch.cat(expected))
+    torch.testing.assert_close(equations.pruned_layer(M, W_v, W_h)[0], torch.cat(expected))
 
 
 @pytest.mark.parametrize(
@@ -142,7 +141,7 @@ def test_a_length_limit_is_the_callers_choice(keep, read):
 
 
 def test_one_long_text_is_not_padded_into_its_neighbours(monkeypatch):
-    sizes, bilstm = [], layers.bilstm
+    sizes, bilstm = [], equations.bilstm
     monkeypatch.setattr(
         "sentemb_lib.attention.network.bilstm",
         lambda X, mask, *rest: sizes.append(mask.numel()) or bilstm(X, mask, *rest),

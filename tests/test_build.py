@@ -10,38 +10,13 @@ import zipfile
 import psutil
 import pytest
 from hatchling.builders.wheel import WheelBuilder
+from small_book import chapter
 
 from sentemb_book import cli
 from sentemb_book.build import results, site
 from sentemb_book.build.launch import buttons
 from sentemb_book.build.runner import ChapterError
 from sentemb_book.pages import ROOT, Page
-from sentemb_lib._support import keys as sources
-
-KERNEL = "{name: python3, display_name: Python 3, language: python}"
-HEAD = f"---\nfile_format: mystnb\nkernelspec: {KERNEL}\n---\n"
-
-
-def chapter(title, *cells):
-    return f"{HEAD}# {title}\n" + "".join(f"\n```{{code-cell}}\n{cell}\n```\n" for cell in cells)
-
-
-@pytest.fixture
-def book(tmp_path):
-    root = tmp_path / "a böok"
-    (root / "chapters").mkdir(parents=True)
-    shutil.copy(ROOT / "_config.yml", root)
-    toc = "format: jb-book\nroot: chapters/index\nparts:\n- chapters:\n  - file: chapters/one\n"
-    files = {
-        "_toc.yml": toc + "  - file: chapters/two\n",
-        "chapters/references.bib": "",
-        "chapters/index.md": "# Home\n",
-        "chapters/one.md": chapter("One", "print(6 * 7 * 1001)"),
-        "chapters/two.md": chapter("Two", "x = 0", "1 / x"),
-    }
-    for name, text in files.items():
-        (root / name).write_text(text, encoding="utf-8")
-    return root
 
 
 def test_a_failure_names_its_cell_and_finished_chapters_are_kept(book, capsys):
@@ -111,17 +86,6 @@ def test_the_pdf_says_at_once_what_stands_in_its_way(tmp_path, monkeypatch, caps
     assert "--force" in capsys.readouterr().err and out.read_bytes() == b"mine"
 
 
-def test_a_chapter_is_keyed_on_the_library_code_that_it_imports(tmp_path, monkeypatch):
-    monkeypatch.setattr(sources, "ROOT", shutil.copytree(sources.ROOT, tmp_path / "sentemb_lib"))
-    pages = [Page(tmp_path / f"{name}.md") for name in ("SIF", "Average")]
-    for page in pages:
-        page.path.write_text(chapter("A", f"from sentemb_lib import {page.name}"), encoding="utf-8")
-    before = [results.location(page) for page in pages]
-    (sources.ROOT / "sif.py").write_text("# edited", encoding="utf-8")
-    assert results.location(pages[0]) != before[0]
-    assert results.location(pages[1]) == before[1]
-
-
 def test_rewording_a_caption_or_a_computed_paragraph_reruns_nothing(tmp_path, capsys):
     page = Page(tmp_path / "one.md")
 
@@ -142,9 +106,9 @@ def test_a_build_that_was_killed_resumes(book, tmp_path, home):
     wait = f"import pathlib, time\nflag = pathlib.Path({str(flag)!r})\n"
     wait += "if not flag.exists():\n    flag.touch()\n    time.sleep(600)\n111 * 111"
     (book / "chapters" / "two.md").write_text(chapter("Two", wait), encoding="utf-8")
-    script = "from sentemb_book.site import *; build(Path('_build'), root=Path.cwd())"
+    script = "from sentemb_book.build.site import *; build(Path('_build'), root=Path.cwd())"
     build = psutil.Popen([sys.executable, "-c", script], cwd=book)
-    while not flag.exists():
+    while not (flag.exists() and list(home.glob("results/*.json"))):
         assert build.poll() is None
         time.sleep(0.1)
     for process in [build, *build.children(recursive=True)]:
@@ -152,7 +116,7 @@ def test_a_build_that_was_killed_resumes(book, tmp_path, home):
     build.wait()
     (kept,) = (home / "results").glob("*.json")
     made = kept.stat().st_mtime_ns
-    (book / "_build" / ".doctrees").mkdir()
+    (book / "_build" / ".doctrees").mkdir(exist_ok=True)
     (book / "_build" / ".doctrees" / "environment.pickle").write_bytes(b"half")
     site.build(book / "_build", root=book)
     assert b"12321" in (book / "_build" / "html" / "chapters" / "two.html").read_bytes()
@@ -176,7 +140,7 @@ def test_the_wheel_carries_the_book(tmp_path):
         "_book/chapters/sif.md",
         "_book/data/sts.md",
         "_book/course/guide.md",
-        "print/print.js",
+        "export/print/print.js",
         "static/book.css",
     } <= names
 

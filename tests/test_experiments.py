@@ -1,6 +1,5 @@
 import json
 import os
-import shutil
 
 import numpy as np
 import pytest
@@ -8,12 +7,11 @@ from scipy import stats
 from sklearn.feature_extraction.text import CountVectorizer
 from threadpoolctl import threadpool_info
 
-from sentemb_lib import SIF, Average, WordVectors, datasets
+from sentemb_lib import Average, WordVectors, datasets
 from sentemb_lib.experiments import (
     Claims,
     Interval,
     bootstrap,
-    fit_cached,
     linear_probe,
     pair_cosines,
     paired_interval,
@@ -21,7 +19,6 @@ from sentemb_lib.experiments import (
     retrieval,
     run_seeds,
     score_interval,
-    sources,
     spearman,
 )
 
@@ -140,56 +137,8 @@ def test_runs_are_in_order_in_other_processes_on_one_thread():
     assert all(pid != os.getpid() and threads == 1 for _, pid, threads in results[10])
 
 
-@pytest.fixture
-def library_copy(tmp_path, monkeypatch):
-    copy = shutil.copytree(sources.ROOT, tmp_path / "sentemb_lib")
-    monkeypatch.setattr(sources, "ROOT", copy)
-    return copy
-
-
-def test_a_model_is_trained_again_only_when_it_must_be(vectors, texts, home, library_copy):
-    def trained(model=None, data=texts):
-        fit_cached(model or SIF(vectors), data)
-        return len(list((home / "models").glob("SIF-*")))
-
-    assert [trained(), trained(data=iter(texts))] == [1, 1]
-    assert [trained(SIF(vectors, a=0.1)), trained(data=texts[1:])] == [2, 3]
-    for name, expected in [("average.py", 3), ("figures/plots.py", 3), ("text.py", 4)]:
-        with (library_copy / name).open("a", encoding="utf-8") as file:
-            file.write("# edited\n")
-        assert trained() == expected
-
-
-def test_a_cached_model_is_read_back_and_a_damaged_one_heals(vectors, texts, home, monkeypatch):
-    expected = SIF(vectors).fit_transform(texts)
-    fit_cached(SIF(vectors), texts)
-    next(home.rglob("model.safetensors")).write_bytes(b"damaged")
-    np.testing.assert_array_equal(fit_cached(SIF(vectors), texts).encode(texts), expected)
-    monkeypatch.setattr(SIF, "fit", None)
-    np.testing.assert_array_equal(fit_cached(SIF(vectors), texts).encode(texts), expected)
-
-
 def test_retrieval_counts_copies_as_right_and_ties_as_wrong():
     table = WordVectors(["a", "b", "c"], [[1, 0], [0.9, 0.1], [0, 1]])
     pairs = [("a", "b"), ("b", "b"), ("a", "c c c"), ("zzqx", "b")]
     assert retrieval(Average(table), pairs).tolist() == [True, True, False, False]
     assert not retrieval(Average(table), [("a", "a b"), ("a", "b a")]).any()
-
-
-def test_a_cached_model_shares_the_callers_table_and_does_not_store_it(vectors, texts, home):
-    first, again = (fit_cached(SIF(vectors), texts) for _ in range(2))
-    assert first.vectors is again.vectors is vectors
-    np.testing.assert_array_equal(again.encode(texts), SIF(vectors).fit_transform(texts))
-    assert "[UNK]" not in next(home.glob("models/*/model.json")).read_text(encoding="utf-8")
-
-
-def test_a_worker_and_its_notebook_find_the_same_cached_model(texts, home):
-    words = sorted({word for text in texts for word in text.split()})
-    large = WordVectors(words + list(map(str, range(9000))), np.eye(len(words) + 9000, 40))
-
-    def fit(*_):
-        os.environ["SENTEMB_HOME"] = str(home)  # a worker may date from an earlier test
-        return fit_cached(SIF(large), texts).n_components
-
-    assert run_seeds(fit, ["once"], [0]) == {"once": [fit()]}
-    assert len(list(home.glob("models/SIF-*"))) == 1

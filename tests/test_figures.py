@@ -42,3 +42,11 @@ def test_labels_of_crowded_points_do_not_overlap():
 
 def test_the_source_shown_is_the_real_one():
     assert "return a / (a + p)" in figures.show_source(sif_weight).data
+
+
+def test_check_close_says_how_two_results_differ_and_never_raises(capsys):
+    for mine in ([1, 2], [1, 2.5], [1, float("nan")], [1]):
+        figures.check_close("the sums", mine, [1, 2 + 1e-7])
+    said = [line for line in capsys.readouterr().out.splitlines() if "the sums" in line]
+    assert [line.split(":")[0] for line in said] == ["Agrees", "Differs", "Differs", "Differs"]
+    assert "0.5" in said[1] and "(1,), not (2,)" in said[3]

@@ -8,8 +8,7 @@ import torch
 from scipy.stats import entropy
 from torch.nn.functional import logsigmoid
 
-from sentemb_lib.paragraph import huffman_paths, kernels
-from sentemb_lib.paragraph import training as network
+from sentemb_lib.paragraph import huffman_paths, kernels, training
 from sentemb_lib.paragraph.kernels import CONCAT, DBOW, MEAN, SKIP_GRAM
 from sentemb_lib.paragraph.outputs import noise_table
 
@@ -20,13 +19,13 @@ TEXT = np.array([2, 0, 0, 5, 1], np.uint32)
 
 def setting(kind, negative, window=3, subsample=0):
     rng = np.random.default_rng(kind + negative)
-    weights = [rng.normal(0, 0.3, s) for s in network.shapes(kind, V, DIM, window, negative)]
-    net = network.assemble(kind, weights, COUNTS, window, negative, subsample)
+    weights = [rng.normal(0, 0.3, s) for s in training.shapes(kind, V, DIM, window, negative)]
+    net = training.assemble(kind, weights, COUNTS, window, negative, subsample)
     return net, rng.normal(0, 0.3, DIM).astype(np.float32)
 
 
 def scratch(net, longest=5):
-    return network.scratch(net, network.most_decisions(net), longest, seed=7)
+    return training.scratch(net, training.most_decisions(net), longest, seed=7)
 
 
 def output_loss(h, U, word, noise):

@@ -8,8 +8,7 @@ import torch
 from sentemb_lib import Average, Paraphrastic, WordVectors, tokenize
 from sentemb_lib.encoder.neural import RowAdagrad, as_tensors
 from sentemb_lib.experiments import retrieval
-from sentemb_lib.paraphrastic import equations as encoders
-from sentemb_lib.paraphrastic import equations as objective
+from sentemb_lib.paraphrastic import equations
 from sentemb_lib.paraphrastic.equations import pack
 
 CPU = torch.device("cpu")
@@ -57,7 +56,7 @@ def test_the_lstm_by_hand_with_peepholes(output_gate):
         "b": [0.1, 1.0, -0.2, 0.4][:n],
     } | {"p_i": [0.7], "p_f": [-0.9], "p_o": [1.3]}
     batch = pack(np.array([0]), np.array([3]))[1]
-    H = encoders.lstm(torch.tensor([[1.0], [-2.0], [0.5]]), batch, as_tensors(weights, CPU))
+    H = equations.lstm(torch.tensor([[1.0], [-2.0], [0.5]]), batch, as_tensors(weights, CPU))
     assert H[-1].item() == pytest.approx(h, abs=1e-6)
 
 
@@ -73,7 +72,7 @@ def test_recurrences_and_their_gradients_agree_with_torch(name, pooling):
         "b": theirs.bias_ih_l0 + theirs.bias_hh_l0,
     } | dict.fromkeys(["p_i", "p_f", "p_o"], torch.zeros(4))
     f, encoder = torch.relu if name == "relu" else torch.tanh, "lstm" if name == "lstm" else "rnn"
-    ours = encoders.compose(encoder, X, batch, w, f, pooling, gain=2)
+    ours = equations.compose(encoder, X, batch, w, f, pooling, gain=2)
     states = [theirs(2 * text)[0] for text in texts]
     expected = torch.stack([H[-1] if pooling == "last" else H.mean(dim=0) for H in states])
     torch.testing.assert_close(ours, expected)
@@ -109,7 +108,7 @@ def test_the_identity_rnn_starts_as_the_average_and_lambda_c_keeps_it_there():
     assert abs(models[-1].encode(TEXTS) - start).max() > 0.3  # the words did move
 
 
-@pytest.mark.parametrize("encoder", encoders.ENCODERS)
+@pytest.mark.parametrize("encoder", equations.ENCODERS)
 def test_every_encoder_learns_the_synonyms(encoder):
     model = trained(encoder, negatives="mix", learning_rate=0.01)
     assert model.history_["loss"][-1] < 0.7 * model.history_["loss"][0]
@@ -143,7 +142,7 @@ def test_unseen_words_keep_their_vectors_and_composed_ones_get_a_row(vectors):
 def test_the_margin_loss_by_hand():
     degrees = torch.tensor([0.0, 90, 60, 180]).deg2rad()  # the pairs are (0, 60) and (90, 180)
     G = torch.stack([degrees.cos(), degrees.sin()], dim=1) * torch.tensor([[1.0], [2], [3], [4]])
-    loss, positive, negative = objective.margin_loss(G, objective.candidates(torch.arange(4)), 0.4)
+    loss, positive, negative = equations.margin_loss(G, equations.candidates(torch.arange(4)), 0.4)
     near = math.sqrt(3) / 2
     np.testing.assert_allclose(positive, [0.5, 0, 0.5, 0], atol=1e-6)
     np.testing.assert_allclose(negative, [0, near, near, -0.5], atol=1e-6)
@@ -152,25 +151,25 @@ def test_the_margin_loss_by_hand():
 
 def test_collapse_costs_two_margins_and_no_candidates_cost_nothing():
     G = torch.ones(6, 3)
-    assert objective.margin_loss(G, objective.candidates(torch.arange(6)), 0.4)[0] == pytest.approx(
+    assert equations.margin_loss(G, equations.candidates(torch.arange(6)), 0.4)[0] == pytest.approx(
         0.8
     )
     assert (
-        objective.margin_loss(G, objective.candidates(torch.tensor([0, 0, 0, 1, 1, 1])), 0.4)[0]
+        equations.margin_loss(G, equations.candidates(torch.tensor([0, 0, 0, 1, 1, 1])), 0.4)[0]
         == 0
     )
 
 
 def test_copies_of_a_pairs_members_are_never_its_negatives():
-    allowed = objective.candidates(torch.tensor([7, 8, 9, 5, 7, 5]))  # (7, 5), (8, 7), (9, 5)
+    allowed = equations.candidates(torch.tensor([7, 8, 9, 5, 7, 5]))  # (7, 5), (8, 7), (9, 5)
     assert allowed[0].tolist() == allowed[3].tolist() == [False, True, True, False, False, False]
 
 
 def test_mix_takes_the_hardest_negative_about_half_of_the_time():
     coins = torch.Generator().manual_seed(0)
-    G, allowed = torch.randn(1000, 8, generator=coins), objective.candidates(torch.arange(1000))
-    hardest = objective.margin_loss(G, allowed, 0.4)[2]
-    mixed = objective.margin_loss(G, allowed, 0.4, objective.mix_scores(1000, coins))[2]
+    G, allowed = torch.randn(1000, 8, generator=coins), equations.candidates(torch.arange(1000))
+    hardest = equations.margin_loss(G, allowed, 0.4)[2]
+    mixed = equations.margin_loss(G, allowed, 0.4, equations.mix_scores(1000, coins))[2]
     assert (mixed == hardest).float().mean() == pytest.approx(0.5, abs=0.05)
     assert mixed[mixed != hardest].mean() == pytest.approx(0, abs=0.05)
 

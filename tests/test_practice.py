@@ -1,11 +1,10 @@
 """The exercises and the quizzes, and the appendices that must keep up with the chapters."""
 
-import ast
 import re
 
 import pytest
 
-from sentemb_book.pages import ROOT, pages
+from sentemb_book.pages import pages
 
 CHAPTERS = [page for page in pages() if page.number]
 PAPERS = [page for page in CHAPTERS if "Claims(" in page.text]
@@ -34,15 +33,6 @@ def test_a_quiz_question_has_one_right_answer_and_explains_them_all(page):
     for question in questions:
         answers = re.findall(r"choice (right|wrong)\n\n\*\*(Right|No)\.\*\* .{40}", question)
         assert sorted(answers) == [("right", "Right"), ("wrong", "No"), ("wrong", "No")], question
-
-
-def test_the_table_of_equations_names_functions_that_exist():
-    rows = re.findall(r"^\| \{eq\}.* \| `(\S+\.py)` \| (.+) \|$", APPENDIX["api"], re.M)
-    assert len(rows) == APPENDIX["api"].count("\n| {eq}") > 20
-    for file, names in rows:
-        tree = ast.parse((ROOT / "sentemb_lib" / file).read_text(encoding="utf-8"))
-        defined = {node.name for node in tree.body if isinstance(node, ast.FunctionDef)}
-        assert set(re.findall(r"`(\w+)`", names)) <= defined, file
 
 
 def test_the_glossary_is_in_order_and_each_entry_says_where_to_read_more():

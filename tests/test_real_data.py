@@ -70,3 +70,8 @@ def test_self_attention_reaches_its_accuracy(corpus, settings, least):
     train, test = (datasets.reviews(corpus, split) for split in ("train", "test"))
     model = SelfAttentive(WordVectors.from_pretrained(), **settings)
     assert fit_cached(model, train.texts, train.labels).score(test.texts, test.labels) >= least
+
+
+def test_minilm_gives_vectors_of_length_one_as_published():
+    X = datasets.minilm().encode(["the film was good", "a"])
+    assert np.linalg.norm(X, axis=1) == pytest.approx([1, 1], abs=1e-5)

@@ -12,7 +12,6 @@ import numpy as np
 import pytest
 from test_contract import ENCODERS, fit
 
-import sentemb_lib
 from sentemb_lib import ParagraphVector, Paraphrastic, SelfAttentive, load
 from sentemb_lib.encoder import storage
 
@@ -48,7 +47,7 @@ def test_every_kind_has_a_fixture_in_the_present_format(request, vectors, texts)
             model.save(present / name)
             expected = {key: value.tolist() for key, value in behaviour(model).items()}
             (present / f"{name}.json").write_text(json.dumps(expected) + "\n", encoding="utf-8")
-    assert {type(load(present / name)).__name__ for name in KINDS} == set(sentemb_lib._ENCODERS)
+    assert {type(load(present / name)).__name__ for name in KINDS} == set(storage.ENCODERS)
 
 
 @pytest.mark.parametrize("folder", FOLDERS, ids=lambda f: f"{f.parent.name}-{f.name}")

@@ -30,14 +30,10 @@ def test_other_content_is_never_replaced(saved, vectors, name):
 
 @pytest.mark.parametrize("step", ["write", "swap"])
 def test_an_interrupted_save_keeps_the_old_model(saved, vectors, texts, monkeypatch, step):
-    rename = Path.rename
-
     def interrupt(*arguments):
-        if step == "swap" and arguments[0].suffix != ".new":
-            return rename(*arguments)
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(*((Path, "rename") if step == "swap" else (storage, "sha256")), interrupt)
+    monkeypatch.setattr(*((Path, "replace") if step == "swap" else (storage, "sha256")), interrupt)
     with pytest.raises(KeyboardInterrupt):
         SIF(vectors).fit(texts).save(saved)
     monkeypatch.undo()

@@ -13,7 +13,7 @@ from sklearn.preprocessing import StandardScaler
 
 from sentemb_lib import Average, ParagraphVector, datasets
 from sentemb_lib.experiments import fit_cached, pair_cosines, pearson, run_seeds
-from sentemb_lib.paragraph import training as network
+from sentemb_lib.paragraph import training
 
 MODELS: dict[str, dict] = {
     "DBOW": {},
@@ -58,7 +58,7 @@ def short_texts(least_steps: int, seed: int) -> float:
     model = fit_cached(ParagraphVector(random_state=seed), datasets.reviews("imdb", "train").texts)
     train, dev = datasets.reviews("mr", "train"), datasets.reviews("mr", "dev")
     classifier = make_pipeline(model, StandardScaler(), LogisticRegression(C=0.01))
-    with patch.object(network, "LEAST_STEPS", least_steps):
+    with patch.object(training, "LEAST_STEPS", least_steps):
         classifier[1:].fit(model.encode(train.texts), train.labels)
         return 100 * float(classifier.score(dev.texts, dev.labels))
 

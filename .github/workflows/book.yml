@@ -47,9 +47,9 @@ jobs:
         uses: actions/cache@v4
         with:
           path: |
-            .sentemb/corpora
+            .sentemb/downloads
             .sentemb/hub
-          key: data-${{ hashFiles('sentemb_lib/datasets/*.py') }}
+          key: data-${{ hashFiles('sentemb_lib/datasets/corpora.py', 'sentemb_lib/_support/hub.py') }}
       - name: Build the book and check it
         run: .ci/run
         env:

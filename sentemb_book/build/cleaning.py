@@ -1,4 +1,4 @@
-"""``sentemb clean``: drop from the cache what the book no longer uses.
+"""Keep the cache small: ``sentemb clean``, and the limit on the models that a build keeps.
 
 Only what the cache itself wrote is ever considered, as told by its folder, its name and its
 content. Downloads stay, and so does anything that a user put there.
@@ -6,7 +6,9 @@ content. Downloads stay, and so does anything that a user put there.
 
 import re
 import shutil
+from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from sentemb_lib._support.atomic import taking_turns
@@ -16,11 +18,14 @@ from sentemb_lib.datasets import corpora
 from ..pages import ROOT, pages
 from . import results
 
+#: The bytes of trained models that a build leaves behind. The site needs none of them.
+MODEL_BUDGET = 280_000_000
+
 _KEY = "[0-9a-f]{32}"
 _NAMES = {
     "results": rf"[\w-]+-{_KEY}\.json",
     "models": rf"\w+-{_KEY}",
-    "models/notebooks": rf"\w+-{_KEY}",
+    "models/book": rf"\w+-{_KEY}",
     "corpora": rf"({'|'.join(corpora.SOURCES)})-({_KEY}|v1)\.zip",
 }
 _MODEL_FILES = {"model.json", "model.safetensors", "seconds.txt"}  # a user's save has no seconds
@@ -31,32 +36,59 @@ def clean(root: Path = ROOT) -> None:
     used, count, freed = _used(root), 0, 0
     for entry, path in _entries():
         if path not in used:
-            with taking_turns(entry):  # a build may be writing it
-                if path.exists():
-                    count, freed = count + 1, freed + _size(path)
-                    shutil.rmtree(path) if path.is_dir() else path.unlink()
+            count, freed = count + 1, freed + _drop(entry, path)
     print(
         f"Dropped {count} unused {'entry' if count == 1 else 'entries'}, and freed "
         f"{freed / 1e6:,.1f} MB. {home()} now holds {_size(home()) / 1e6:,.1f} MB."
     )
 
 
-def _used(root: Path) -> set[Path]:
-    """Return each page's results, the models that they list, and the corpora.
+def trim(root: Path = ROOT) -> None:
+    """Keep as many of the build's models as the budget allows: those that save the most time.
+
+    A model that is dropped is trained again only by a notebook, or by a page that was edited.
+    """
+    sizes = {p: _size(p) for entry, p in _entries() if entry == p and p.parent.name == "book"}
+    if sum(sizes.values()) <= MODEL_BUDGET:
+        return
+    used, room = _used(root), MODEL_BUDGET
+
+    def seconds_per_byte(path: Path) -> float:
+        with suppress(OSError, ValueError):  # a damaged one is worth nothing
+            return used[path] * float((path / "seconds.txt").read_bytes()) / sizes[path]
+        return 0
+
+    for path in sorted(sizes, key=seconds_per_byte, reverse=True):
+        if sizes[path] <= room:
+            room -= sizes[path]
+        else:
+            with suppress(OSError):  # a classroom may share one read-only cache
+                _drop(path, path)
+
+
+def _drop(entry: Path, path: Path) -> int:
+    with taking_turns(entry):  # a build may be writing it
+        size = _size(path)
+        shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
+    return size
+
+
+def _used(root: Path) -> Counter[Path]:
+    """Count the uses of each page's results, of the models that they list, and of the corpora.
 
     A page that was edited since it ran keeps its last results, since it may want those models.
     """
-    used: set[Path] = set()
+    used: Counter[Path] = Counter()
     for page in (page for page in pages(root) if page.runs):
         current = results.location(page)
         earlier = current.parent.glob(f"{page.name}-{'?' * 32}.json")
         for path in (current, *sorted(earlier, key=lambda path: -path.stat().st_mtime)):
             if found := results.read(path):
-                used |= {path, *(home() / "models" / name for name in found.models)}
+                used.update([path, *(home() / "models" / "book" / name for name in found.models)])
                 break
     for name in corpora.SOURCES:
         current = corpora.location(name)
-        used |= {current} if current.exists() else set(current.parent.glob(f"{name}-*.zip"))
+        used.update([current] if current.exists() else current.parent.glob(f"{name}-*.zip"))
     return used
 
 

@@ -13,7 +13,7 @@ from sentemb_lib._support import keys
 from sentemb_lib._support.atomic import taking_turns
 
 from ..pages import ROOT, Page, pages
-from . import results, schedule
+from . import cleaning, results, schedule
 from .runner import ChapterError, say
 
 _PATIENCE = 30  # seconds that a finished page may wait to be written along with others
@@ -38,6 +38,7 @@ def build(out: Path, chapters: Sequence[str] = (), root: Path = ROOT) -> None:
         else:
             say("The pages are up to date")
         results.offer_to_notebooks(results.claims(root))
+    cleaning.trim(root)
     say(f"The book is ready. Open {address}")
 
 
@@ -48,6 +49,7 @@ def run_chapters(root: Path = ROOT) -> None:
     with schedule.running(page for page in chosen if page.name in lacking) as futures:
         for future in futures:
             future.result()
+    cleaning.trim(root)
 
 
 def write(out: Path, root: Path = ROOT) -> None:

@@ -113,7 +113,7 @@ def _file_of(name: str) -> Path | None:
         if path.name != "__init__.py":
             break
         origin = _parse(path.read_bytes(), _package_of(path)).bound.get(part)
-        if origin and origin != ".".join([first, *parts[:depth]]):
+        if depth == len(parts) and origin and origin != name:
             return _file_of(origin) or path
         inside = (path.with_name(f"{part}.py"), path.parent / part / "__init__.py")
         if not any(file.is_file() for file in inside):

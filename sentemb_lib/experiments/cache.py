@@ -52,12 +52,12 @@ def fit_cached(model: E, *data: Iterable[Any]) -> E:
         storage.write(fitted, folder)
         (folder / _SECONDS).write_text(str(seconds), encoding="utf-8")
 
-    built = home() / "models" / name
+    built = home() / "models" / "book" / name
     if run := run_folder():
         (run / "models" / name).touch()
         found = read_or_make(built, read, make)
     else:
-        found = read(built) or read_or_make(built.parent / "notebooks" / name, read, make)
+        found = read(built) or read_or_make(home() / "models" / name, read, make)
     return cast(E, found.set_params(**shared))
 
 
