@@ -61,7 +61,7 @@ def _outdated(app: Sphinx, env: Any, *changes: set[str]) -> list[str]:
     """
     now, before = app.config.sentemb_lacking, getattr(env, "sentemb_lacking", None)
     env.sentemb_lacking, env.sentemb_whole = now, now is None or before is None
-    if env.sentemb_whole:
+    if now is None or before is None:
         return sorted(env.found_docs)
     names = {name for name, _ in now.items() ^ before.items()}
     return sorted(doc for doc in env.found_docs if Path(doc).name in names)

@@ -83,7 +83,7 @@ def _parse(source: bytes, package: str | None) -> _Code:
         rest = b"\n".join(lines)
         imports = _parse(rest, package).imports if len(lines) < len(source.splitlines()) else []
         return _Code(hashlib.sha256(source).hexdigest(), imports, {})
-    imports, bound = [], {}
+    imports, bound = [], dict[str, str]()
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):
             imports += [alias.name for alias in node.names]
