@@ -68,14 +68,14 @@ def test_damage_and_leftovers_heal(wheel, home):
         assert not leftover.exists()
 
 
-def test_parts_are_remade_offline_from_the_kept_wheel_or_read_from_an_older_cache(wheel, home):
+def test_parts_come_from_the_kept_wheel_or_an_older_cache_with_no_network(wheel, home, pip_runs):
     datasets.fetch("sts")
     wheel.unlink()
     corpora.location("sts").unlink()
     assert datasets.sts("train").scores.tolist() == [2.5]
     (home / "downloads" / wheel.name).unlink()
     corpora.location("sts").rename(home / "corpora" / "sts-v1.zip")
-    assert datasets.sts("train").scores.tolist() == [2.5]
+    assert datasets.sts("train").scores.tolist() == [2.5] and len(pip_runs) == 1
 
 
 def test_a_wrong_checksum_is_refused(wheel, home):

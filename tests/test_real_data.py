@@ -1,5 +1,8 @@
 """The real corpora and vectors, which are fetched if the cache lacks them."""
 
+import hashlib
+import zipfile
+
 import numpy as np
 import pytest
 
@@ -12,6 +15,7 @@ from sentemb_lib import (
     WordVectors,
     datasets,
 )
+from sentemb_lib.datasets import corpora
 from sentemb_lib.experiments import fit_cached, linear_probe, pair_cosines, pearson, retrieval
 from sentemb_lib.paraphrastic.equations import ENCODERS
 
@@ -24,6 +28,17 @@ def test_sizes_are_those_on_the_data_cards():
     assert [len(datasets.reviews("mr", split)) for split in SPLITS] == [6817, 859, 854]
     assert [len(datasets.reviews("imdb", split)) for split in SPLITS] == [19920, 2452, 2532]
     assert [len(datasets.paraphrases(split)) for split in SPLITS] == [280938, 34918, 35166]
+
+
+def test_the_corpora_are_those_that_an_older_cache_holds(real_home):
+    """If they have to change, ``corpora._cached`` must stop reading the ``-v1.zip`` files."""
+    digest = hashlib.sha256()
+    for name in corpora.SOURCES:
+        datasets.fetch(name)
+        path = corpora.location(name)
+        with zipfile.ZipFile(path if path.exists() else path.with_name(f"{name}-v1.zip")) as parts:
+            digest.update(b"".join(map(parts.read, sorted(parts.namelist()))))
+    assert digest.hexdigest()[:32] == "ef539dfd1b363802e1664b802479db9e"
 
 
 def test_a_prefix_of_the_reviews_is_balanced_and_free_of_markup():

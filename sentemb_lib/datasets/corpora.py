@@ -188,14 +188,12 @@ def _cached(name: str, part: str | None) -> Any:
             for key, content in parts.items():
                 archive.writestr(f"{key}.json", json.dumps(content))
 
-    try:
-        return read_or_make(location(name), read, make)
-    except OSError:
-        # A cache from before corpora had keys holds the same parts, but no wheel to remake them.
-        earlier = location(name).with_name(f"{name}-v1.zip")
-        if earlier.is_file() and (value := read(earlier)) is not None:
-            return value
-        raise
+    # An older cache has no keys, and no wheels from which to remake its corpora offline. A test
+    # holds today's parts equal to its parts.
+    path, older = location(name), home() / "corpora" / f"{name}-v1.zip"
+    if not path.exists() and older.is_file() and (value := read(older)) is not None:
+        return value
+    return read_or_make(path, read, make)
 
 
 def location(name: str) -> Path:
