@@ -50,7 +50,7 @@ def directive(token: Token) -> Directive | None:
     if token.type not in ("fence", "colon_fence") or not match:
         return None
     # A blank line keeps a directive at the very start of the body from being read as an option.
-    content = re.sub(r"(?m)^(?=:::)", "\n", token.content, count=1)
+    content = re.sub(r"\A(:[\w-]+:.*\n)*(?=:::)", r"\g<0>\n", token.content)
     parsed = parse_directive_text(_ANY_DIRECTIVE, "", content, validate_options=False)
     return Directive(match[1], match[2], parsed.options, "\n".join(parsed.body).strip("\n"))
 

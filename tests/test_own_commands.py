@@ -16,7 +16,7 @@ MARKUP = "</script><img src=x> good"
 def run(tmp_path, monkeypatch, vectors, texts, capsys):
     monkeypatch.chdir(tmp_path)
     pd.DataFrame(vectors.matrix, vectors.words).to_csv("v.txt", sep=" ", header=False)
-    rows = [MARKUP, "=SUM(A1) bad", "zzqx", *texts, *(f"{text} plot" for text in texts)]
+    rows = [MARKUP, "=SUM(A1) bad", "zzqx", "＝1 bad", *texts, *(f"{text} plot" for text in texts)]
     labels = ["<b>yes" if "good" in text else "$no" for text in rows]
     pd.DataFrame({"Text": rows, "Label": labels}).to_csv("in.csv", index=False)
 
@@ -36,6 +36,7 @@ def test_embed_writes_one_row_for_each_text_in_order(run, tmp_path):
     np.testing.assert_allclose(np.loadtxt("x-vectors.tsv"), X, atol=1e-6)
     lines = (tmp_path / "x-metadata.tsv").read_text(encoding="utf-8").splitlines()
     assert len(lines) == len(X) + 1 and lines[2] == "'=SUM(A1) bad\t$no\t2"
+    assert lines[4].startswith("'＝1 bad")
     assert run("embed", "in.csv", "--out", "y.npy", "--model", "m")[0] == 0
     np.testing.assert_array_equal(np.load("y.npy"), X)
 

@@ -33,17 +33,17 @@ def _course(options: argparse.Namespace) -> int:
     if options.seed is not None and "labs" not in parts:
         raise ValueError("--seed belongs to the labs. Add labs to --only, or leave it out.")
     if "labs" in parts:
-        from .kit import write_labs
+        from .labs.kit import write_labs
 
         write_labs(out, options.seed)
     if "guide" in parts:
-        from . import guide
+        from .guide import handouts
 
-        guide.write(out)
+        handouts.write(out)
     if "slides" in parts:  # last, since they take longest and need pandoc
-        from . import slides
+        from .slides import decks
 
-        slides.write(out / "instructor" / "slides")
+        decks.write(out / "instructor" / "slides")
     return 0
 
 
@@ -52,7 +52,7 @@ def _mark(options: argparse.Namespace) -> int:
         raise ValueError(f"--timeout must be above 0 and at most 3600, not {options.timeout:g}.")
     if options.jobs < 1:
         raise ValueError(f"--jobs must be at least 1, not {options.jobs}.")
-    from .marking import mark
+    from .marking.marker import mark
 
     course = options.course.expanduser()
     out = options.out.expanduser() if options.out else course / "instructor" / "marks"

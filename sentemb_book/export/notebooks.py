@@ -25,7 +25,7 @@ _HOW_TO_RUN = (
 
 
 def to_notebook(text: str) -> NotebookNode:
-    """Split rewritten text into cells. Captions become text, and hidden code is collapsed."""
+    """Split rewritten text into cells. Hidden code is collapsed."""
     cells, sketchbook = [], Sketchbook()
     for cell in read_notebook(text).cells:
         if cell.cell_type == "markdown":
@@ -37,8 +37,6 @@ def to_notebook(text: str) -> NotebookNode:
         alt = figure.get("image", {}).get("alt", "")
         outputs = sketchbook.draw(cell.source, alt) if "diagram" in tags else []
         cells.append(new_code_cell(cell.source, metadata=metadata, outputs=outputs))
-        if caption := figure.get("figure", {}).get("caption"):
-            cells.append(new_markdown_cell(f"**Figure.** {caption}"))
     if any(cell.cell_type == "code" for cell in cells):
         cells.insert(0, new_markdown_cell(_HOW_TO_RUN))
     return new_notebook(cells=cells, metadata={"kernelspec": _KERNEL})
@@ -57,15 +55,13 @@ def _writers(root: Path) -> dict[str, Callable[[], str]]:
 
 def publish(folder: Path, root: Path) -> None:
     """Write the site's own copies, which every build replaces."""
-    folder.mkdir(exist_ok=True)
     for name, content in _writers(root).items():
-        (folder / name).write_text(content(), encoding="utf-8")
+        write_text(folder / name, content())
 
 
 def export(folder: Path) -> None:
     """Write each page that the folder lacks. A notebook that is already there is never touched."""
     folder = folder.expanduser()
-    folder.mkdir(parents=True, exist_ok=True)
     for name, content in _writers(ROOT).items():
         path = folder / name
         if path.exists():

@@ -1,86 +1,151 @@
 """Rewrite the book's MyST Markdown as the plain Markdown that any Jupyter can show."""
 
-import re
+from collections import Counter
 from collections.abc import Sequence
 from html import escape
-from itertools import count
-from pathlib import Path
+from pathlib import Path, PurePosixPath
+from urllib.parse import unquote, urlsplit
 
+from markdown_it.token import Token
 from pybtex.database import Entry, parse_file
 from pybtex.richtext import Text
 
+from .. import markdown
 from ..pages import Page
 
-_EQUATION_END = re.compile(r"^\$\$ \(([\w-]+)\)$", re.MULTILINE)
-_TARGET = re.compile(r"^\(([\w-]+)\)=\n(#+ (.+))$", re.MULTILINE)
-_DIRECTIVE = re.compile(r"^:::\{(\w+)\} ?([^\n]*)\n(?::[^\n]+\n)*(.*?)^:::$", re.M | re.S)
-_CODE_SOLUTION = re.compile(
-    r"^```\{solution-start\}[^`]*```\n(.*?)^```\{solution-end\}\n```$", re.M | re.S
-)
-_LINK = re.compile(r"\[([^\[\]]+)\]\((?:([\w./-]+)\.md)?(?:#([\w-]+))?\)")
+_EXERCISES = ("exercise", "exercise-start")
+# A summary is HTML, in which Jupyter reads maths but no Markdown.
+_SUMMARY = markdown.parser()
+_SUMMARY.add_render_rule("math_inline", lambda _, ts, i, *rest: f"${escape(ts[i].content)}$")
 
 
 class Rewriter:
-    """Knows every equation number, link target and citation in the exported pages."""
+    """Knows every number, link target and citation in the exported pages."""
 
     def __init__(self, exported: Sequence[Page], bibliography: Path) -> None:
-        self.names = {page.name for page in exported}
         self.entries = parse_file(str(bibliography), encoding="utf-8").entries
         self.equations: dict[str, str] = {}
         self.targets: dict[str, str] = {}
+        self.exercises: dict[str, list[str]] = {}  # each page's headings for them, in order
+        self._counts: Counter[tuple[str, str]] = Counter()
         for page in exported:
-            for number, label in enumerate(_EQUATION_END.findall(page.text), 1):
-                self.equations[label] = f"{page.number}.{number}" if page.number else str(number)
-            for label, _, heading in _TARGET.findall(page.text):
-                self.targets[label] = f"{page.name}.ipynb#{heading.replace(' ', '-')}"
+            self._index(page)
+
+    def _number(self, page: Page, kind: str) -> str:
+        """Count on through all the pages of a chapter, as the site does."""
+        self._counts[page.chapter, kind] += 1
+        return f"{page.number or ''}.{self._counts[page.chapter, kind]}".lstrip(".")
+
+    def _index(self, page: Page) -> None:
+        """Send a label to the heading that it stands on, or else to the last one above it."""
+        self.exercises[page.name], place = [], f"{page.name}.ipynb"
+        tokens, labels = list(markdown.walk(page.text)), []
+        for i, token in enumerate(tokens):
+            if token.type == "myst_target":
+                labels.append(token.content)
+                continue
+            heading = tokens[i + 1].content if token.type == "heading_open" else None
+            if token.type == "math_block_label":
+                self.equations[token.info] = self._number(page, "equation")
+                labels.append(token.info)
+            elif found := markdown.directive(token):
+                labels += filter(None, [found.options.get("label"), _figure(found).get("name")])
+                if found.name in _EXERCISES:
+                    heading = f"Exercise {self._number(page, 'exercise')}: {found.title}"
+                    self.exercises[page.name].append(heading := heading.rstrip(": "))
+            if heading:
+                place = f"{page.name}.ipynb#{_anchor(heading)}"
+            self.targets |= dict.fromkeys(labels, place)
+            labels = []
 
     def rewrite(self, page: Page) -> str:
         """Return the page with only its code cells left as directives."""
-        exercises = count(1)
-        cited: set[str] = set()
-
-        def directive(match: re.Match[str]) -> str:
-            kind, title, body = match[1], match[2], match[3].strip()
-            if kind == "solution":
-                return _folded(body)
-            if kind == "dropdown":  # a summary is HTML, in which Markdown is not read
-                return _folded(body, re.sub(r"\*(.+?)\*", r"<i>\1</i>", escape(title, False)))
-            if kind == "exercise":
-                return f"### Exercise {page.number}.{next(exercises)}: {title}\n\n{body}"
-            lines = [f"**{title or kind.capitalize()}**", "", *body.splitlines()]
-            return "\n".join(f"> {line}".rstrip() for line in lines)
-
-        def citation(match: re.Match[str]) -> str:
-            keys = match[2].split(",")
-            cited.update(keys)
-            names = [(_authors(self.entries[k]), self.entries[k].fields["year"]) for k in keys]
-            if match[1] == "t":
-                return " and ".join(f"{authors} ({year})" for authors, year in names)
-            return f"({'; '.join(f'{authors}, {year}' for authors, year in names)})"
-
-        text = _CODE_SOLUTION.sub(
-            lambda m: _folded(m[1].replace("{code-cell}", "python")), page.text
-        )
-        text = _DIRECTIVE.sub(directive, text)
-        text = _TARGET.sub(r"\2", text)
-        text = _LINK.sub(self._link, text)
-        text = _EQUATION_END.sub(lambda m: f"\\tag{{{self.equations[m[1]]}}}\n$$", text)
-        text = re.sub(r"\{eq\}`([\w-]+)`", lambda m: f"({self.equations[m[1]]})", text)
-        text = re.sub(r"\{cite:([tp])\}`([\w,]+)`", citation, text)
-        if cited:
-            references = sorted(_reference(self.entries[key]) for key in cited)
+        self._headings = iter(self.exercises[page.name])
+        self._cited: set[str] = set()
+        self._depth = 0  # of boxes and solutions, inside which code is only shown
+        text = markdown.rewrite(page.text, self._block)
+        if references := sorted(_reference(self.entries[key]) for key in self._cited):
             text += "\n## References\n\n" + "\n".join(references) + "\n"
         return text
 
-    def _link(self, match: re.Match[str]) -> str:
-        words, name, label = match.groups()
-        if label:
-            return f"[{words}]({self.targets[label]})"
-        return f"[{words}]({name}.ipynb)" if name in self.names else f"{words} on the book's site"
+    def _block(self, token: Token, source: str) -> str | None:
+        match token.type:
+            case "inline":
+                return self._inline(source.removeprefix(": "))  # which begins a definition
+            case "myst_target":
+                return ""
+            case "math_block_label":
+                return f"$$\n{token.content.strip()}\n\\tag{{{self.equations[token.info]}}}\n$$"
+            case "dt_open":  # Jupyter has no definition lists. Two spaces break the line.
+                return f"**{self._inline(source.strip())}**  "
+        found = markdown.directive(token)
+        if found and found.name == "code-cell":
+            caption = self._inline(_figure(found).get("caption", "")).strip()
+            caption = caption and f"\n\n**Figure.** {caption}\n"
+            if self._depth:
+                return f"{token.markup}python\n{found.body}\n{token.markup}{caption}"
+            return f"{source}{caption}\n+++" if caption else None
+        return self._box(found) if found and not found.is_code else None
+
+    def _box(self, box: markdown.Directive) -> str:
+        title = next(self._headings) if box.name in _EXERCISES else box.title
+        title = self._inline(title)
+        self._depth += 1
+        body = markdown.rewrite(box.body, self._block).strip()
+        self._depth += {"solution-start": 0, "solution-end": -2}.get(box.name, -1)
+        match box.name:
+            case "exercise" | "exercise-start":
+                return f"### {title}\n\n{body}\n"
+            case "exercise-end":
+                return ""
+            case "solution-start":
+                return "<details>\n<summary>Solution</summary>\n"
+            case "solution-end":
+                return "</details>\n"
+            case "solution" | "dropdown":
+                summary = _SUMMARY.renderInline(title) if box.name == "dropdown" else "Solution"
+                return f"<details>\n<summary>{summary}</summary>\n\n{body}\n\n</details>\n"
+        lines = [f"**{title or box.name.capitalize()}**", "", *body.splitlines()]
+        return "".join(f"> {line}\n" if line else ">\n" for line in lines)
+
+    def _inline(self, text: str) -> str:
+        return "".join(self._span(token, source) for token, source in markdown.spans(text))
+
+    def _span(self, token: Token, source: str) -> str:
+        if token.type == "link_open":
+            return self._link(str(token.attrs["href"]), source)
+        role = token.meta.get("name")
+        if role == "eq":
+            return f"({self.equations[token.content]})"
+        if role not in ("cite:t", "cite:p"):
+            return source
+        keys = [key.strip() for key in token.content.split(",")]
+        self._cited.update(keys)
+        names = [(_authors(self.entries[k]), self.entries[k].fields["year"]) for k in keys]
+        if role == "cite:t":
+            return " and ".join(f"{authors} ({year})" for authors, year in names)
+        return f"({'; '.join(f'{authors}, {year}' for authors, year in names)})"
+
+    def _link(self, href: str, source: str) -> str:
+        address = urlsplit(href)
+        if address.scheme or (address.path and not address.path.endswith(".md")):
+            return source
+        words, name = self._inline(source[1:].rpartition("](")[0]), PurePosixPath(address.path).stem
+        if place := self.targets.get(unquote(address.fragment)):
+            return f"[{words}]({place})"
+        exported = name in self.exercises
+        return f"[{words}]({name}.ipynb)" if exported else f"{words} on the book's site"
 
 
-def _folded(body: str, summary: str = "Solution") -> str:
-    return f"<details>\n<summary>{summary}</summary>\n\n{body.strip()}\n\n</details>"
+def _figure(cell: markdown.Directive) -> dict[str, str]:
+    return dict(cell.options.get("mystnb", {}).get("figure", {}))
+
+
+def _anchor(heading: str) -> str:
+    """Name a heading as Jupyter does: by the words that it shows, joined with hyphens."""
+    parts = markdown.parse(f"# {heading}")[1].children or []
+    words = "".join(f"${t.content}$" if t.type == "math_inline" else t.content for t in parts)
+    return words.replace(" ", "-")
 
 
 def _plain(latex: str) -> str:

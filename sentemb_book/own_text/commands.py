@@ -7,6 +7,7 @@ from typing import Any
 
 import sentemb_lib
 
+from ..spreadsheets import guarded
 from ..targets import new_files
 
 
@@ -139,14 +140,8 @@ def _warn_of_unknown_words(model: Any, texts: list[str], X: Any) -> None:
 
 
 def _metadata(data: Any) -> str:
-    """One line for each text. An apostrophe stops a spreadsheet from reading it as a formula."""
-
-    def cell(text: str) -> str:
-        text = " ".join(text.split())
-        return f"'{text}" if text.startswith(("=", "+", "-", "@", '"')) else text
-
+    """One line for each text, with its label and its row's number."""
     columns = {"text": data.texts} | ({"label": data.labels} if data.labels else {})
-    rows = [
-        [*map(cell, row), str(n)] for n, row in enumerate(zip(*columns.values(), strict=True), 1)
-    ]
+    cells = ([guarded(" ".join(text.split())) for text in column] for column in columns.values())
+    rows = [[*row, str(n)] for n, row in enumerate(zip(*cells, strict=True), 1)]
     return "".join("\t".join(row) + "\n" for row in [[*columns, "row"], *rows])

@@ -7,8 +7,8 @@ import re
 
 import nbformat
 
-from sentemb_book.course.labs import cell_name, read_labs
-from sentemb_book.course.sources import instructor_notebook
+from sentemb_book.course.labs.authoring import instructor_notebook
+from sentemb_book.course.labs.lab import cell_name, read_labs
 
 SOURCE = """---
 file_format: mystnb

@@ -16,6 +16,6 @@ def kit(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def labs(kit):
-    from sentemb_book.course.labs import read_labs
+    from sentemb_book.course.labs.lab import read_labs
 
     return {lab.name: lab for lab in read_labs(kit)}

@@ -5,19 +5,19 @@ import re
 import pytest
 from lxml import html
 
-from sentemb_book.course import guide
-from sentemb_book.course.guide_html import page
-from sentemb_book.course.slides_source import lectures, read
+from sentemb_book.course.guide import handouts
+from sentemb_book.course.guide.handouts import page
+from sentemb_book.course.slides.lectures import lectures, read
 
 
 def source(name):
-    return (guide.SOURCES / f"{name}.md").read_text(encoding="utf-8")
+    return (handouts.SOURCES / f"{name}.md").read_text(encoding="utf-8")
 
 
 @pytest.fixture(scope="module")
 def written(tmp_path_factory):
     out = tmp_path_factory.mktemp("guide") / "my course é"
-    guide.write(out)
+    handouts.write(out)
     return {
         path.relative_to(out).as_posix(): html.fromstring(path.read_bytes())
         for path in out.rglob("*.*")
@@ -54,12 +54,12 @@ def test_pages_have_no_dead_link_raw_markup_or_outside_resource(written):
 
 
 def test_edited_pages_are_kept_and_deleted_ones_come_back(tmp_path):
-    for folder, names in {"instructor": guide.GUIDE, "students": guide.HANDOUTS}.items():
+    for folder, names in {"instructor": handouts.GUIDE, "students": handouts.HANDOUTS}.items():
         (tmp_path / folder).mkdir()
         for name in names:
             (tmp_path / folder / f"{name}.html").write_bytes(b"mine")
     (tmp_path / "students" / "syllabus.html").unlink()
-    guide.write(tmp_path)
+    handouts.write(tmp_path)
     fresh = [path for path in tmp_path.rglob("*.*") if path.read_bytes() != b"mine"]
     assert fresh == [tmp_path / "students" / "syllabus.html"]
 
@@ -71,6 +71,21 @@ def test_only_links_that_will_work_are_kept():
     assert main.xpath(".//@id") == ["x"]
     assert [cite.text_content() for cite in main.iter("cite")] == ["b", "c", "d"]
     assert main.text_content().split() == ["T", "a,", "b,", "c,", "d,", "e"]
+
+
+def test_boxes_nest_and_code_and_markup_stay_text():
+    code = ":::{note}\n[a](near.md) {eq}`x` <b>\n:::\n"
+    text = (
+        f'# *A* <i> & B\n\n(a"b)=\n`[a](near.md)` $a<b$\n\n```\n{code}```\n\n'
+        "::::{note} <script>\n:class: dropdown\n:::{admonition} Answer\nSecret.\n:::\n::::"
+    )
+    tree = html.fromstring(page(text, ["near"], answers=True))
+    assert tree.findtext(".//title") == "A <i> & B"
+    assert tree.xpath("//code/text()") == ["[a](near.md)", code]
+    assert tree.xpath("//@alt | //@id") == ['a"b', "a<b"]
+    assert tree.xpath("//details[summary='<script>']/aside/p[2]/text()") == ["Secret."]
+    assert not tree.xpath("//a | //b | //i | //script")
+    assert "Secret" not in page(text, [], answers=False)
 
 
 @pytest.mark.parametrize(
@@ -102,7 +117,7 @@ def test_the_sections_that_are_cited_exist():
     cited += [pair[::-1] for pair in re.findall(r"“([^”]+)” in \[[^]]+\]\(([^)]+)\)", text)]
     assert len(cited) > 20
     for chapter, heading in cited:
-        assert f"## {heading}\n" in (guide.SOURCES / chapter).read_text(encoding="utf-8")
+        assert f"## {heading}\n" in (handouts.SOURCES / chapter).read_text(encoding="utf-8")
 
 
 def test_hours_and_marks_add_up(written):

@@ -4,19 +4,18 @@ import ast
 import importlib
 import re
 import shutil
-import sys
-from types import SimpleNamespace
 
 import nbformat
 import pytest
 from classroom import cell
 from nbgrader.utils import is_solution
 
-import sentemb_book.course
 from sentemb_book.cli import main
-from sentemb_book.course.labs import is_test
-from sentemb_book.course.scoring import questions
-from sentemb_book.course.sources import instructor_notebook, lab_sources
+from sentemb_book.course.guide import handouts
+from sentemb_book.course.labs.authoring import instructor_notebook, lab_sources
+from sentemb_book.course.labs.lab import is_test
+from sentemb_book.course.marking.scoring import questions
+from sentemb_book.course.slides import decks
 from sentemb_book.pages import ROOT
 
 HIDDEN = r"(?s)BEGIN (?:SOLUTION|HIDDEN TESTS)(.*?)### END"
@@ -143,10 +142,8 @@ def test_the_slides_come_last_so_a_missing_pandoc_costs_nothing_else(
         calls.append(folder)
         raise OSError("pandoc is missing")
 
-    for name, function in [("guide", calls.append), ("slides", no_pandoc)]:
-        module = SimpleNamespace(write=function)
-        monkeypatch.setitem(sys.modules, f"sentemb_book.course.{name}", module)
-        monkeypatch.setattr(sentemb_book.course, name, module, raising=False)
+    monkeypatch.setattr(handouts, "write", calls.append)
+    monkeypatch.setattr(decks, "write", no_pandoc)
     assert main(["course", "--out", str(tmp_path)]) == 1
     assert "pandoc" in capsys.readouterr().err
     assert calls == [tmp_path, tmp_path / "instructor" / "slides"]

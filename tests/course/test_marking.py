@@ -8,11 +8,13 @@ import nbformat
 import psutil
 import pytest
 from classroom import RIGHT, attempt, cell, hand_in, rows, tiny_course
+from lxml import html
 
 from sentemb_book.cli import main
-from sentemb_book.course import execution
-from sentemb_book.course.execution import NOT_RUN, TIMED_OUT, Step, execute
-from sentemb_book.course.feedback import page_name
+from sentemb_book.course.marking import execution
+from sentemb_book.course.marking.execution import NOT_RUN, TIMED_OUT, Step, execute
+from sentemb_book.course.marking.feedback import page_name, student_page, written_page
+from sentemb_book.course.marking.marks import Question, Result
 
 DEAF_LOOP = """
 def double(x):
@@ -122,6 +124,17 @@ def test_students_text_stays_text(marked):
     assert answers["lab1-tiny/why/right"] == f"'{ESSAY.strip()}"
     page = (marked.out / "written.html").read_text(encoding="utf-8")
     assert "&lt;script&gt;" in page and "<script>" not in page and "the rubric" in page
+
+
+def test_no_field_of_a_result_becomes_markup(tmp_path):
+    text = '</title></pre>"><u>{{ 1 }}'
+    written = Question("why", text, 4, True, True, 1, text, text + "x" * 60_000)
+    code = Question("double-test", text, 2, False, False, 0, text, text)
+    result = Result(text, text, text, text, table=text, questions=[written, code], problems=[text])
+    pages = [student_page([result]), written_page([result], [tiny_course(tmp_path)])]
+    for tree, count in zip(map(html.fromstring, pages), [13, 4], strict=True):
+        assert not tree.xpath("//u") and tree.text_content().count(text) == count
+        assert tree.findtext(".//blockquote").endswith("x\n[The rest is in the notebook.]")
 
 
 def test_every_student_gets_a_legal_file_name_of_their_own():

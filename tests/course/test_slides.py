@@ -12,9 +12,9 @@ from PIL import Image
 from pptx import Presentation
 
 from sentemb_book.build import results
-from sentemb_book.course import slides, slides_source
-from sentemb_book.course.slides_equations import CHOICES, MATHS, OFFICE
-from sentemb_book.course.slides_source import PAPERS, for_pandoc, lectures, read
+from sentemb_book.course.slides import decks
+from sentemb_book.course.slides.lectures import PAPERS, SOURCES, for_pandoc, lectures, read
+from sentemb_book.course.slides.office_maths import CHOICES, MATHS, OFFICE
 from sentemb_book.pages import pages
 from sentemb_lib.experiments import Claims
 from sentemb_lib.experiments.intervals import Interval
@@ -24,18 +24,17 @@ EVERY = [slide for lecture in LECTURES.values() for slide in lecture]
 NOTES = "\n::: notes\nSay this.\n:::\n"
 
 
-def save_claims():
-    """For each paper, three claims that hold, one that fails unexpectedly, and one in doubt."""
-    for chapter in PAPERS:
-        claims = Claims(chapter)
-        with pytest.warns(UserWarning):
-            for number, middle in enumerate([5, 6, 7, -5, 0.5]):
-                interval = Interval(middle, middle - 1, middle + 1)
-                about = {"measure": "the gain,", "paper": "more | less.", "expected": "holds"}
-                if number == 4:
-                    about["expected"] = "inconclusive"
-                claims.check(f"Claim {number} of {chapter}.", interval, **about)
-        claims.save()
+def verdicts(chapter):
+    """Three claims that hold, one that fails unexpectedly, and one in doubt."""
+    claims, made = Claims(chapter), []
+    with pytest.warns(UserWarning):
+        for number, middle in enumerate([5, 6, 7, -5, 0.5]):
+            interval = Interval(middle, middle - 1, middle + 1)
+            about = {"measure": "the gain,", "paper": "more | less.", "expected": "holds"}
+            if number == 4:
+                about["expected"] = "inconclusive"
+            made.append(claims.check(f"Claim {number} of {chapter}.", interval, **about))
+    return made
 
 
 def stand_ins(names):
@@ -47,7 +46,7 @@ def stand_ins(names):
 def use_lecture(text, tmp_path, monkeypatch):
     source = tmp_path / "1-own.md"
     source.write_text(f"# Cover {{minutes=1}}\n\nBy me\n{NOTES}\n{text}", encoding="utf-8")
-    monkeypatch.setattr(slides, "lectures", lambda: [source])
+    monkeypatch.setattr(decks, "lectures", lambda: [source])
     monkeypatch.setattr(results, "figures", stand_ins)
 
 
@@ -55,10 +54,9 @@ def use_lecture(text, tmp_path, monkeypatch):
 def folder(tmp_path_factory):
     scratch = tmp_path_factory.mktemp("slides")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("SENTEMB_HOME", str(scratch / "home"))
         patch.setattr(results, "figures", stand_ins)
-        save_claims()
-        slides.write(scratch / "my slides é")
+        patch.setattr(results, "verdicts", verdicts)
+        decks.write(scratch / "my slides é")
     return scratch / "my slides é"
 
 
@@ -104,8 +102,8 @@ def test_the_notes_send_the_lecturer_to_headings_that_exist():
     assert set(places) <= headings
 
 
-def test_every_claim_is_shown_once_and_a_surprise_is_flagged():
-    save_claims()
+def test_every_claim_is_shown_once_and_a_surprise_is_flagged(monkeypatch):
+    monkeypatch.setattr(results, "verdicts", verdicts)
     text = for_pandoc(EVERY)
     for chapter in PAPERS:
         for number in range(5):
@@ -115,8 +113,17 @@ def test_every_claim_is_shown_once_and_a_surprise_is_flagged():
     assert "| Paragraph Vector | 3 | 1 | 1 |" in text
 
 
-def test_missing_claims_are_explained():
-    with pytest.raises(FileNotFoundError, match="verdicts of the chapter 'sif'"):
+def test_code_on_a_slide_is_not_read_as_a_slide_a_figure_or_an_equation(tmp_path, monkeypatch):
+    code = "```\n## Not a slide\n\n![](fig-not)\n\n$$x$$\n\n::: notes\nNor these.\n:::\n```"
+    use_lecture(f"## Mine {{minutes=2}}\n\n{code}\n\n![](fig-real)\n{NOTES}", tmp_path, monkeypatch)
+    _, slide = read(tmp_path / "1-own.md")
+    assert (slide.body, slide.notes) == (code, "Say this.\n")
+    assert (slide.figure, slide.equations) == ("fig-real", [])
+
+
+def test_missing_claims_are_explained(monkeypatch):
+    monkeypatch.setattr(results, "verdicts", lambda chapter: [])
+    with pytest.raises(ValueError, match="verdicts of 'sif', but its pages save none"):
         for_pandoc(LECTURES["2-sif"])
 
 
@@ -131,7 +138,7 @@ def test_missing_claims_are_explained():
 def test_a_malformed_slide_is_named(text, tmp_path, monkeypatch):
     use_lecture(text, tmp_path, monkeypatch)
     with pytest.raises(ValueError, match="the slide '(## )?Oops"):
-        slides.write(tmp_path / "out")
+        decks.write(tmp_path / "out")
 
 
 @pytest.mark.parametrize("version", [None, b"pandoc 2.9.2.1"])
@@ -139,11 +146,11 @@ def test_a_missing_or_old_pandoc_is_reported_before_any_chapter_runs(
     version, tmp_path, monkeypatch
 ):
     monkeypatch.setattr(results, "figures", lambda names: pytest.fail("the chapters were run"))
-    monkeypatch.setattr(slides.shutil, "which", lambda name: version and "pandoc")
+    monkeypatch.setattr(decks.shutil, "which", lambda name: version and "pandoc")
     done = subprocess.CompletedProcess([], 0, version)
-    monkeypatch.setattr(slides.subprocess, "run", lambda *_, **__: done)
+    monkeypatch.setattr(decks.subprocess, "run", lambda *_, **__: done)
     with pytest.raises(OSError, match="need pandoc.*brew install pandoc"):
-        slides.write(tmp_path / "out")
+        decks.write(tmp_path / "out")
     assert not (tmp_path / "out").exists()
 
 
@@ -214,7 +221,7 @@ def test_edited_decks_are_kept_and_only_missing_ones_need_figures(tmp_path, monk
         path.write_bytes(b"my own work")
     asked = []
     monkeypatch.setattr(results, "figures", lambda names: asked.extend(names) or stand_ins(names))
-    slides.write(tmp_path)
+    decks.write(tmp_path)
     assert {path.read_bytes() for path in others} == {b"my own work"}
     assert zipfile.is_zipfile(first)
     assert {name.split("-")[1] for name in asked} == {"foundations"}
@@ -236,14 +243,14 @@ def test_edited_decks_are_kept_and_only_missing_ones_need_figures(tmp_path, monk
 def test_a_slide_that_cannot_be_set_is_explained(body, message, tmp_path, monkeypatch):
     use_lecture(f"## Mine {{minutes=1}}\n\n{body}\n{NOTES}", tmp_path, monkeypatch)
     with pytest.raises(ValueError, match=message):
-        slides.write(tmp_path / "out")
+        decks.write(tmp_path / "out")
     assert not list((tmp_path / "out").iterdir())
 
 
 @pytest.mark.book
 def test_the_example_in_the_readme_works(tmp_path, monkeypatch):
-    readme = (slides_source.SOURCES / "README.md").read_text(encoding="utf-8")
+    readme = (SOURCES / "README.md").read_text(encoding="utf-8")
     use_lecture(re.search(r"```markdown\n(.*?)```", readme, re.S)[1], tmp_path, monkeypatch)
-    slides.write(tmp_path)
+    decks.write(tmp_path)
     notes = Presentation(str(tmp_path / "1-own.pptx")).slides[1].notes_slide.notes_text_frame
     assert notes.text.startswith("3 min, from minute 1 to 4.")

@@ -8,9 +8,9 @@ import zipfile
 import pytest
 from classroom import attempt, cell, hand_in, tiny_course
 
-from sentemb_book.course import submissions
-from sentemb_book.course.handed_in import read_cells, rebuild, typed_id
-from sentemb_book.course.submissions import find_submissions
+from sentemb_book.course.marking import submissions
+from sentemb_book.course.marking.handed_in import read_cells, rebuild, typed_id
+from sentemb_book.course.marking.submissions import find_submissions
 
 
 @pytest.fixture(scope="module")

@@ -1,13 +1,19 @@
 """Marks for written answers, and what marking again keeps."""
 
 import csv
+import hashlib
+import itertools
+import json
 import shutil
+from dataclasses import asdict
 
 import pytest
 from classroom import attempt, hand_in, rows, tiny_course
 
 from sentemb_book.cli import main
-from sentemb_book.course import runs
+from sentemb_book.course.marking import runs
+from sentemb_book.course.marking.execution import Outcome, Step
+from sentemb_lib._support import keys
 
 
 @pytest.fixture(scope="module")
@@ -100,3 +106,33 @@ def test_late_work_joins_the_table_and_a_renamed_file_is_not_counted_twice(room,
     assert room.mark(tmp_path / "late") == 0
     assert room.marks("student", "total") == [["007", "9"], ["zara", "2"]]
     assert sorted(path.stem for path in (room.out / "feedback").iterdir()) == ["007", "zara"]
+
+
+def test_a_test_that_now_marks_the_same_file_differently_is_announced(room, monkeypatch, capsys):
+    assert room.mark() == 0 and "Warning" not in capsys.readouterr().err
+    monkeypatch.setattr(runs.Runs, "run", lambda _, lab, steps: [Outcome("OSError")] * len(steps))
+    assert room.mark() == 0
+    assert "size-test/007 earned 3 before, and the same file now earns 0" in capsys.readouterr().err
+
+
+@pytest.fixture
+def kept(tmp_path, monkeypatch):
+    """Run one cell, and say how many runs there have been."""
+    lab, count = tiny_course(tmp_path), itertools.count(1)
+    lab.master.cells[1].source = "import numpy"
+    monkeypatch.setattr(runs.Runs, "_fault", lambda *_: "")
+    monkeypatch.setattr(runs, "execute", lambda *_: [Outcome(size=next(count))])
+    return lambda source: runs.Runs(tmp_path, 60).run(lab, [Step(source)])[0].size
+
+
+def test_a_kept_run_follows_the_students_lines_and_the_labs_packages(kept, monkeypatch):
+    assert [kept("1 / 0"), kept("1 / 0"), kept("# a comment\n1 / 0")] == [1, 1, 2]
+    monkeypatch.setattr(keys, "_version", lambda package: "99")
+    assert kept("1 / 0") == 3
+
+
+def test_a_run_that_the_release_kept_stands(kept, tmp_path):
+    what = json.dumps(["0.1.0", 60, [asdict(Step("1"))]])
+    path = tmp_path / f"{hashlib.sha256(what.encode()).hexdigest()[:32]}.json"
+    path.write_text(json.dumps([asdict(Outcome(size=77))]), encoding="utf-8")
+    assert kept("1") == 77

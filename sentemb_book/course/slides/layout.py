@@ -5,13 +5,15 @@ import textwrap
 from typing import Any
 
 from pptx.enum.dml import MSO_THEME_COLOR
-from pptx.enum.text import MSO_ANCHOR, MSO_AUTO_SIZE
+from pptx.enum.text import MSO_ANCHOR
 from pptx.oxml.ns import qn
 from pptx.util import Pt
 
-from . import slides_equations as equations
-from .slides_source import Slide
-from .slides_theme import BODY, TEXT_SIZE, Box, dress, place, use_layout
+from ... import markdown
+from ...build.results import Figure
+from . import office_maths
+from .lectures import Slide
+from .master import BODY, TEXT_SIZE, Box, dress, place, text_box, use_layout
 
 LEFT, TOP, WIDTH, HEIGHT = BODY
 _SIDE = 280  # the width of the text beside a figure or an equation
@@ -22,11 +24,11 @@ _STRIP = 215  # the height of a figure above equations
 _BORDER = 0.015  # the share of a tall figure's height that is blank, at each end
 
 
-def arrange(deck: Any, sources: list[Slide], figures: dict[str, tuple[bytes, str]]) -> None:
-    """Finish a deck from pandoc. ``figures`` gives each figure's PNG and alt text."""
+def arrange(deck: Any, sources: list[Slide], figures: dict[str, Figure]) -> None:
+    """Finish a deck from pandoc."""
     for source in sources:
-        rows = [line.startswith("|") for line in source.body.splitlines()]
-        if any(rows) and (source.figure or not all(rows)):
+        blocks = [t.type for t in markdown.parse(source.body) if t.level == 0 and t.nesting >= 0]
+        if "table_open" in blocks and (source.figure or len(blocks) > 1):
             raise ValueError(f"A table must be alone on its slide. Split '{source.title}'.")
     dress(deck)
     deck.core_properties.title = sources[0].title
@@ -34,7 +36,7 @@ def arrange(deck: Any, sources: list[Slide], figures: dict[str, tuple[bytes, str
         for choice in slide.element.xpath(".//*[local-name()='Choice']"):  # set the body free
             slide.element.cSld.spTree.replace(choice.getparent(), choice[0])
         title, body = slide.shapes
-        picture = _picture(slide, source, *figures[source.figure]) if source.figure else None
+        picture = _picture(slide, source, figures[source.figure]) if source.figure else None
         layout = "Title and Content"
         if number == 0:
             layout = "Title Slide"
@@ -78,8 +80,8 @@ def _resize(paragraphs: Any, size: int) -> None:
             run.font.size = Pt(size)
 
 
-def _picture(slide: Any, source: Slide, png: bytes, alt: str) -> Any:
-    picture = slide.shapes.add_picture(io.BytesIO(png), 0, 0)
+def _picture(slide: Any, source: Slide, figure: Figure) -> Any:
+    picture, alt = slide.shapes.add_picture(io.BytesIO(figure.png), 0, 0), figure.alt
     index, count = source.strip
     if count > 1:
         share = (1 - 2 * _BORDER) / count
@@ -124,7 +126,7 @@ def _steps(slide: Any, body: Any, source: Slide, picture: Any) -> None:
         bullet.set("startAt", str(number))  # each item will have a box of its own
     rows: list[list[Any]] = []  # each is [words], or [words, equation]
     for paragraph in body.element.txBody.findall(qn("a:p")):
-        if not equations.is_equation(paragraph):
+        if not office_maths.is_equation(paragraph):
             rows.append([paragraph])
         elif rows and len(rows[-1]) == 1:
             rows[-1].append(paragraph)
@@ -134,11 +136,11 @@ def _steps(slide: Any, body: Any, source: Slide, picture: Any) -> None:
     if len(steps) != len(source.equations):
         raise ValueError(f"pandoc could not convert an equation on the slide '{source.title}'.")
     for row, tex in zip(steps, source.equations, strict=True):
-        row.append(tex.strip())
+        row.append(tex)
 
     rest = WIDTH - _SIDE - _GAP
     for size in range(32, 21, -2):  # the largest at which they all fit
-        extents = {tex: equations.extent(tex, size) for _, _, tex in steps}
+        extents = {tex: office_maths.extent(tex, size) for _, _, tex in steps}
         widest = max(width for width, _ in extents.values())
         heights = [
             max(_height([words.text], _SIDE, _SIDE_SIZE) + 6, extents[maths[1]][1])
@@ -154,17 +156,15 @@ def _steps(slide: Any, body: Any, source: Slide, picture: Any) -> None:
     for (words, *maths), height in zip(rows, heights, strict=True):
         height += slack
         box = (LEFT, top, _SIDE if maths else WIDTH, height)
-        shape = slide.shapes.add_textbox(*map(Pt, box))
-        frame = shape.text_frame
-        frame.word_wrap, frame.vertical_anchor = True, MSO_ANCHOR.MIDDLE
-        frame.auto_size = MSO_AUTO_SIZE.NONE
-        shape.element.txBody.replace(shape.element.txBody.find(qn("a:p")), words)
-        _resize(frame.paragraphs, _SIDE_SIZE if maths else _LINE_SIZE)
+        shape = text_box(slide, box, words)
+        _resize(shape.text_frame.paragraphs, _SIDE_SIZE if maths else _LINE_SIZE)
         if maths:
             shape.fill.solid()
             shape.fill.fore_color.theme_color = MSO_THEME_COLOR.BACKGROUND_2
             place(shape, (LEFT, top + 3, _SIDE, height - 6))
-            equations.add(slide, maths[0], maths[1], size, (LEFT + _SIDE + _GAP, top, rest, height))
+            office_maths.add(
+                slide, maths[0], maths[1], size, (LEFT + _SIDE + _GAP, top, rest, height)
+            )
         top += height
     slide.element.cSld.spTree.remove(body.element)
 

@@ -8,10 +8,10 @@ from pathlib import Path
 
 from pptx import Presentation
 
-from ..build import results
-from ..targets import new_files
-from .slides_layout import arrange
-from .slides_source import SOURCES, Slide, for_pandoc, lectures, read
+from ...build import results
+from ...targets import new_files
+from .layout import arrange
+from .lectures import SOURCES, Slide, for_pandoc, lectures, read
 
 _OLDEST = (2, 17)  # the first whose filters can call pandoc.write
 _INSTALL = (
@@ -36,7 +36,7 @@ def write(folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     with new_files(list(missing), SOURCES, force=False) as scratch:
         names = sorted({s.figure for slides in missing.values() for s in slides if s.figure})
-        figures = {name: (f.png, f.alt) for name, f in results.figures(names).items()}
+        figures = results.figures(names)
         for slides, path in zip(missing.values(), scratch, strict=True):
             presentation = Presentation(io.BytesIO(_convert(pandoc, slides)))
             arrange(presentation, slides, figures)

@@ -8,13 +8,13 @@ from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 
-import sentemb_lib
+from sentemb_lib._support.atomic import write_text
+from sentemb_lib._support.keys import cache_key
 
-from .execution import Outcome, Step, execute
-from .files import save
+from ..labs.lab import Lab, cell_name, is_test
+from .execution import SHELL, Outcome, Step, execute
 from .handed_in import Cell
-from .labs import Lab, cell_name, is_test
-from .results import Result
+from .marks import Result
 from .scoring import score
 
 
@@ -24,14 +24,14 @@ class Runs:
     def __init__(self, folder: Path, timeout: float) -> None:
         self.folder, self.timeout, self.stop = folder, timeout, threading.Event()
         self._faults: dict[str, str] = {}
-        self._checking, self._saving = threading.Lock(), threading.Lock()
+        self._checking = threading.Lock()
 
     def run(self, lab: Lab, steps: Sequence[Step]) -> list[Outcome]:
         """Return the steps' outcomes. Several threads may call this."""
-        what = json.dumps([sentemb_lib.__version__, self.timeout, [*map(asdict, steps)]])
-        path = self.folder / f"{hashlib.sha256(what.encode()).hexdigest()[:32]}.json"
-        with suppress(FileNotFoundError, TypeError, ValueError):
-            return [Outcome(**outcome) for outcome in json.loads(path.read_bytes())]
+        path, released = self._places(lab, steps)
+        for kept in (path, released):
+            with suppress(FileNotFoundError, TypeError, ValueError):
+                return [Outcome(**outcome) for outcome in json.loads(kept.read_bytes())]
         with self._checking:
             if lab.name not in self._faults:
                 print(f"Checking the solution of {lab.name} ...")
@@ -43,9 +43,20 @@ class Runs:
                 "If this machine is slow, raise --timeout."
             )
         outcomes = execute(steps, self.timeout, self.stop)
-        with self._saving:  # two students may hand in the same cells
-            save(path, json.dumps([*map(asdict, outcomes)]))
+        write_text(path, json.dumps([*map(asdict, outcomes)]))
         return outcomes
+
+    def _places(self, lab: Lab, steps: Sequence[Step]) -> list[Path]:
+        """Return where a run is kept, and where version 0.1.0 kept it, whose marks stand.
+
+        The cells count to the letter, as inputs, since an error quotes their lines and numbers.
+        The lab's own code says which parts of the library, and which packages, count too.
+        """
+        what = [self.timeout, [*map(asdict, steps)]]
+        code = [cell.source for cell in lab.master.cells if cell.cell_type == "code"]
+        key = cache_key([SHELL.read_text(encoding="utf-8"), *code], inputs=json.dumps(what))
+        released = hashlib.sha256(json.dumps(["0.1.0", *what]).encode()).hexdigest()[:32]
+        return [self.folder / f"{name}.json" for name in (key, released)]
 
     def _fault(self, lab: Lab) -> str:
         """Hand in the instructor's answers, and return the first thing that goes wrong."""

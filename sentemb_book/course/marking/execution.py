@@ -24,6 +24,7 @@ from sentemb_lib._support.home import home
 TIMED_OUT, DIED, NOT_RUN = "timed out", "died", "not run"
 #: A whole notebook may take as long as this many cells.
 CELLS_OF_TIME = 10
+SHELL = Path(__file__).with_name("shell.py")
 _START_SECONDS = 120
 _SETTINGS = {"MPLBACKEND": "agg", "TQDM_DISABLE": "1", "HF_HUB_OFFLINE": "1", "PYTHONUTF8": "1"} | {
     f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL", "NUMBA")
@@ -86,7 +87,7 @@ class _Shell:
     def __init__(self, folder: str, timeout: float, stop: threading.Event) -> None:
         self._stop = stop
         self._process = subprocess.Popen(
-            [sys.executable, "-P", str(Path(__file__).with_name("shell.py")), str(timeout)],
+            [sys.executable, "-P", str(SHELL), str(timeout)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,

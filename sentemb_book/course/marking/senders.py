@@ -5,8 +5,8 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 
+from ..labs.lab import Lab
 from .handed_in import Submission, id_key, printable
-from .labs import Lab
 
 _PLATFORMS = [
     re.compile(r"(?P<name>.+?)_(?P<number>\d+)_assignsubmission_"),  # Moodle

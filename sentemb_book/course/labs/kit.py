@@ -8,9 +8,10 @@ from pathlib import Path
 
 import nbformat
 
-from .files import save
-from .labs import read_labs
-from .sources import instructor_notebook, lab_sources, part
+from sentemb_lib._support.atomic import write_text
+
+from .authoring import instructor_notebook, lab_sources, part
+from .lab import read_labs
 
 
 def write_labs(out: Path, seed: str | None = None) -> None:
@@ -21,7 +22,7 @@ def write_labs(out: Path, seed: str | None = None) -> None:
         if path.exists():  # even if unedited: the class may be working on this version
             print(f"Kept {path}")
         else:
-            save(path, nbformat.writes(instructor_notebook(source, seed)))
+            write_text(path, nbformat.writes(instructor_notebook(source, seed)))
             print(f"Wrote {path}")
     texts = {f"students/{lab.name}.ipynb": nbformat.writes(lab.release) for lab in read_labs(out)}
     texts["students/README.md"] = part("students-readme.md")
@@ -44,7 +45,7 @@ def _settled_seed(instructor: Path, given: str | None) -> str:
     if given is not None and len(given) < 12:
         print("Warning: a seed this short can be guessed by trying them all.", file=sys.stderr)
     seed = given or secrets.token_hex(16)
-    save(path, f"{seed}\n")
+    write_text(path, f"{seed}\n")
     return seed
 
 
@@ -62,10 +63,10 @@ def _refresh(out: Path, texts: dict[str, str]) -> None:
             print(f"Kept your edited {path}, which is NOT updated. Delete it to get a fresh copy.")
             continue
         if found != wanted:
-            save(path, text)
+            write_text(path, text)
             print(f"Wrote {path}")
         written[name] = wanted
-        save(record, json.dumps(written, indent=1))
+        write_text(record, json.dumps(written, indent=1))
 
 
 def _digest(content: bytes) -> str:

@@ -11,10 +11,10 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
+from ..labs.lab import Lab
 from .handed_in import Submission, read_cells, typed_id, which_lab
-from .labs import Lab
 from .senders import name_senders
 
 MOST_BYTES = 50 * 2**20
@@ -32,7 +32,7 @@ def find_submissions(source: Path, labs: Sequence[Lab]) -> list[Submission]:
         if any(map(_LITTER.fullmatch, parts)):
             continue
         if path.is_file() and not path.is_symlink():
-            found += _read(parts, partial(_opened, path), path.stat().st_mtime, labs)
+            found += _read(parts, partial(path.open, "rb"), path.stat().st_mtime, labs)
         else:  # so that an empty folder is reported too
             found.append(Submission((*parts, "") if path.is_dir() else parts))
     if not any(one.cells or one.problems for one in found):
@@ -42,7 +42,7 @@ def find_submissions(source: Path, labs: Sequence[Lab]) -> list[Submission]:
 
 
 def _read(
-    parts: tuple[str, ...], opener: Callable[[], IO[bytes]], modified: float, labs: Sequence[Lab]
+    parts: tuple[str, ...], opener: Callable[[], Any], modified: float, labs: Sequence[Lab]
 ) -> Iterator[Submission]:
     """Yield a file, or the files inside it. Zips are read in memory, and never unpacked."""
     one, name = Submission(parts, modified), parts[-1].lower()
@@ -77,10 +77,6 @@ def _members(
             if inner and not member.is_dir() and not any(map(_LITTER.fullmatch, inner)):
                 modified = time.mktime((*member.date_time, 0, 0, -1))
                 yield from _read(parts + inner, partial(archive.open, member), modified, labs)
-
-
-def _opened(path: Path) -> IO[bytes]:
-    return path.open("rb")
 
 
 def _all(stream: IO[bytes]) -> bytes:

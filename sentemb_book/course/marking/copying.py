@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from .handed_in import id_key
-from .results import Result
+from .marks import Result
 
 _LONG_ANSWER = 100  # shorter ones can coincide honestly
 

@@ -4,6 +4,7 @@ import copy
 from typing import Any
 
 from lxml import etree
+from pptx.enum.text import MSO_ANCHOR, MSO_AUTO_SIZE
 from pptx.opc.constants import RELATIONSHIP_TYPE
 from pptx.oxml.ns import qn
 from pptx.util import Pt
@@ -22,6 +23,16 @@ _FONT = "Arial"  # every system has it, or a font with the same widths
 def place(shape: Any, box: Box) -> None:
     """Move and resize a shape."""
     shape.left, shape.top, shape.width, shape.height = map(Pt, box)
+
+
+def text_box(slide: Any, box: Box, paragraph: Any) -> Any:
+    """Move a paragraph, as XML, to the middle of a new shape of a fixed size."""
+    shape = slide.shapes.add_textbox(*map(Pt, box))
+    frame, body = shape.text_frame, shape.element.txBody
+    frame.word_wrap, frame.auto_size = True, MSO_AUTO_SIZE.NONE
+    frame.vertical_anchor = MSO_ANCHOR.MIDDLE
+    body.replace(body.find(qn("a:p")), paragraph)
+    return shape
 
 
 def dress(deck: Any) -> None:
@@ -61,13 +72,9 @@ def use_layout(slide: Any, layout: Any) -> None:
     links.pop(next(key for key in links if links[key].reltype == RELATIONSHIP_TYPE.SLIDE_LAYOUT))
     slide.part.relate_to(layout.part, RELATIONSHIP_TYPE.SLIDE_LAYOUT)
     number = copy.deepcopy(layout.element.xpath(".//p:sp[.//p:ph[@type='sldNum']]")[0])
-    number.xpath(".//p:cNvPr")[0].set("id", str(next_id(slide)))
+    unused = max(map(int, slide.element.xpath(".//p:cNvPr/@id"))) + 1
+    number.xpath(".//p:cNvPr")[0].set("id", str(unused))
     slide.element.cSld.spTree.append(number)
-
-
-def next_id(slide: Any) -> int:
-    """Return a shape id that the slide does not use."""
-    return max(map(int, slide.element.xpath(".//p:cNvPr/@id"))) + 1
 
 
 def _style(level: Any, size: int, colour: str, align: str, bold: bool = False) -> None:

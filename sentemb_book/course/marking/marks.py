@@ -4,7 +4,7 @@ import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from .files import save
+from sentemb_lib._support.atomic import write_text
 
 
 @dataclass
@@ -67,7 +67,7 @@ def load_results(path: Path) -> list[Result]:
 
 def save_results(path: Path, results: list[Result]) -> None:
     """Record the results for later runs."""
-    save(path, json.dumps([asdict(result) for result in results]))
+    write_text(path, json.dumps([asdict(result) for result in results]))
 
 
 def merged(earlier: list[Result], new: list[Result]) -> list[Result]:

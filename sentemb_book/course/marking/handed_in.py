@@ -11,7 +11,7 @@ import nbformat
 from nbformat import NotebookNode
 from nbgrader.utils import compute_checksum, is_locked, is_solution
 
-from .labs import STUDENT_ID, Lab, cell_name, is_test
+from ..labs.lab import STUDENT_ID, Lab, cell_name, is_test
 
 _UNPRINTABLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff]")
 _ID = re.compile(r"""^STUDENT_ID\s*=\s*(["']?)(.*?)\1[ \t;]*(#.*)?$""", re.MULTILINE)

@@ -9,11 +9,12 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from sentemb_lib._support.atomic import write_text
+
+from ..labs.lab import Lab, read_labs
 from . import feedback, sheets
 from .copying import flag_copies
-from .files import save
-from .labs import Lab, read_labs
-from .results import Result, load_results, merged, save_results
+from .marks import Result, load_results, merged, save_results
 from .runs import Runs
 from .scoring import questions, score
 from .submissions import Submission, find_submissions
@@ -39,6 +40,7 @@ def mark(source: Path, course: Path, out: Path, timeout: float = 60, jobs: int =
             for result in new:
                 result.folder = str(source.resolve())
             results = merged(earlier, new)
+            _announce_changes(earlier, new)
             save_results(state / "results.json", results)
             flag_copies(results)
             strays = sheets.apply_written(out / "written.csv", results, limits)
@@ -78,6 +80,19 @@ def _score_one(one: Submission, runs: Runs) -> Result:
     return result
 
 
+def _announce_changes(earlier: list[Result], new: list[Result]) -> None:
+    """Name each test that now gives another mark to the very same file."""
+    was = {(sheets.key(r, q), r.digest): q.mark for r in earlier for q in r.questions}
+    for result, test in ((r, q) for r in new for q in r.questions if not q.written):
+        name = sheets.key(result, test)
+        if (old := was.get((name, result.digest))) not in (None, test.mark):
+            print(
+                f"Warning: {name} earned {old:g} before, and the same file now earns "
+                f"{test.mark:g}. To keep the earlier mark, give it a row in written.csv.",
+                file=sys.stderr,
+            )
+
+
 def _publish(out: Path, results: list[Result], earlier: list[Result], labs: list[Lab]) -> None:
     pages = defaultdict(list)
     for result in results:
@@ -85,8 +100,8 @@ def _publish(out: Path, results: list[Result], earlier: list[Result], labs: list
     for name in {feedback.page_name(result.student) for result in earlier} - set(pages):
         (out / "feedback" / name).unlink(missing_ok=True)
     for name, own in pages.items():
-        save(out / "feedback" / name, feedback.student_page(own))
-    save(out / "written.html", feedback.written_page(results, labs))
+        write_text(out / "feedback" / name, feedback.student_page(own))
+    write_text(out / "written.html", feedback.written_page(results, labs))
     sheets.write_marks(out / "marks.csv", results)
 
 

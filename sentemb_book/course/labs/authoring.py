@@ -12,8 +12,8 @@ from pathlib import Path
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from ..pages import ROOT, read_notebook
-from .labs import KERNEL, TOOLS
+from ...pages import ROOT, read_notebook
+from .lab import KERNEL, TOOLS
 
 FOLDER = ROOT / "course" / "labs"
 

@@ -6,12 +6,14 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 from sentemb_lib.experiments.claims import Claim
 
-from ..build import results
-from ..pages import ROOT
+from ... import markdown
+from ...build import results
+from ...pages import ROOT
 
 SOURCES = ROOT / "course" / "slides"
 PAPERS = {
@@ -21,9 +23,8 @@ PAPERS = {
     "attention": "Structured self-attention",
 }
 
-_SLIDE = re.compile(r"#{1,2} ([^\n]+) \{minutes=(\d+)\}\n(.*?)^::: notes\n(.+)^:::\s*", re.S | re.M)
-_FIGURE = re.compile(r"^!\[\]\(([\w-]+)\)(?:\{strip=(\d)/(\d)\})?$", re.M)
-_EQUATION = re.compile(r"^\$\$(.+?)\$\$$", re.S | re.M)
+_TITLE = re.compile(r"#{1,2} (.+) \{minutes=(\d+)\}")
+_FIGURE = re.compile(r"!\[\]\(([\w-]+)\)(?:\{strip=(\d)/(\d)\})?")
 _CLAIMS = re.compile(r"\{\{claims (\w+) (\d)/(\d)\}\}")
 
 
@@ -40,7 +41,7 @@ class Slide:
 
     @property
     def equations(self) -> list[str]:
-        return _EQUATION.findall(self.body)
+        return [t.content.strip() for t in markdown.parse(self.body) if t.type == "math_block"]
 
 
 def lectures() -> list[Path]:
@@ -50,23 +51,28 @@ def lectures() -> list[Path]:
 
 def read(path: Path) -> list[Slide]:
     """Split a lecture into its slides."""
-    slides = []
-    for text in re.split(r"^(?=## )", path.read_text(encoding="utf-8-sig"), flags=re.M):
-        match = _SLIDE.fullmatch(text)
-        if not match:
-            heading = text.partition("\n")[0]
-            raise ValueError(
-                f"In {path}, the slide '{heading}' needs {{minutes=N}} after its title, "
-                "and a '::: notes' block at its end."
-            )
-        title, minutes, body, notes = match.groups()
-        figure = _FIGURE.search(body)
-        name, index, count = figure.groups("1") if figure else (None, "1", "1")
-        body = _FIGURE.sub("", body, count=1).strip()
-        if not body:
-            raise ValueError(f"In {path}, the slide '{title}' needs some text under its title.")
-        slides.append(Slide(title, int(minutes), body, notes, name, (int(index), int(count))))
-    return slides
+    text = path.read_text(encoding="utf-8-sig")
+    lines, tokens = text.split("\n"), markdown.parse(text)
+    starts = [t.map[0] for t in tokens[1:] if t.map and (t.markup, t.level) == ("##", 0)]
+    return [_slide(lines[a:b], path) for a, b in pairwise([0, *starts, len(lines)])]
+
+
+def _slide(lines: list[str], path: Path) -> Slide:
+    match, tokens = _TITLE.fullmatch(lines[0]), markdown.parse("\n".join(lines))
+    if not (match and (notes := tokens[-1]).map and notes.info.strip() == "notes"):
+        raise ValueError(
+            f"In {path}, the slide '{lines[0]}' needs {{minutes=N}} after its title, "
+            "and a '::: notes' block at its end."
+        )
+    prose = (n for t in tokens if t.type == "inline" and t.map for n in range(*t.map))
+    name, index, count = None, "1", "1"
+    for n in prose:
+        if figure := _FIGURE.fullmatch(lines[n]):
+            lines[n], (name, index, count) = "", figure.groups("1")
+            break
+    if not (body := "\n".join(lines[1 : notes.map[0]]).strip()):
+        raise ValueError(f"In {path}, the slide '{match[1]}' needs some text under its title.")
+    return Slide(match[1], int(match[2]), body, notes.content, name, (int(index), int(count)))
 
 
 def for_pandoc(slides: list[Slide]) -> str:

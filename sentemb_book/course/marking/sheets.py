@@ -8,13 +8,13 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from sentemb_lib._reading.tables import decoded, delimited
+from sentemb_lib._support.atomic import write_text
 
-from .files import save
-from .results import Question, Result
+from ...spreadsheets import guarded, unguarded
+from .marks import Question, Result
 
 Row = dict[str, str]
 _COLUMNS = ["key", "out_of", "mark", "comment", "recheck", "answer", "results", "version"]
-_FORMULA = r"\s*[=+\-@＝＋－＠]"
 _CHANGED = "The answer has changed since it was marked. Check the mark, and clear this cell."
 _LONGEST = 5000
 
@@ -59,7 +59,7 @@ def read_written(path: Path, limits: dict[str, float]) -> dict[str, Row]:
         if any(cell.strip() and not name.strip() for name, cell in pairs):
             raise ValueError(f"{where}: a cell lies outside the named columns.")
         row = dict.fromkeys(_COLUMNS, "")
-        row |= {name: re.sub(f"^'(?={_FORMULA})", "", cell) for name, cell in pairs if name.strip()}
+        row |= {name: unguarded(cell) for name, cell in pairs if name.strip()}
         row["key"], row["mark"] = " ".join(row["key"].split()), row["mark"].strip()
         if row["key"].count("/") < 2:
             raise ValueError(f"{where}: the key {row['key']!r} should be LAB/QUESTION/STUDENT.")
@@ -115,13 +115,11 @@ def _shortened(text: str) -> str:
 
 
 def _write(path: Path, rows: Iterable[Sequence[str | float]]) -> None:
-    """An apostrophe stops a spreadsheet from running a text. Excel needs the byte-order mark."""
-
     def cell(value: str | float) -> str | float:
         if isinstance(value, str):
-            return f"'{value}" if re.match(_FORMULA, value) else value
+            return guarded(value)
         return int(value) if value == int(value) else round(value, 4)
 
     text = io.StringIO()
     csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(map(cell, row) for row in rows)
-    save(path, text.getvalue(), "utf-8-sig")
+    write_text(path, text.getvalue(), "utf-8-sig")  # Excel needs the byte-order mark

@@ -5,12 +5,11 @@ import io
 from typing import Any
 
 from lxml import etree
-from pptx.enum.text import MSO_ANCHOR, MSO_AUTO_SIZE
 from pptx.oxml.ns import qn
 from pptx.util import Pt
 
-from .maths import Drawing, draw
-from .slides_theme import Box
+from ..maths import Drawing, draw
+from .master import Box, text_box
 
 CHOICES = "http://schemas.openxmlformats.org/markup-compatibility/2006"
 OFFICE = "http://schemas.microsoft.com/office/drawing/2010/main"
@@ -40,13 +39,9 @@ def extent(tex: str, size: int) -> tuple[float, float]:
 def add(slide: Any, paragraph: Any, tex: str, size: int, box: Box) -> None:
     """Add the equation that pandoc made from ``tex``, at the left of ``box``."""
     left, top, _, height = box
-    native = slide.shapes.add_textbox(*map(Pt, box))
-    native.text_frame.word_wrap, native.text_frame.auto_size = True, MSO_AUTO_SIZE.NONE
-    native.text_frame.vertical_anchor = MSO_ANCHOR.MIDDLE
+    native = text_box(slide, box, paragraph)
     native.text_frame.margin_left = native.text_frame.margin_right = 0
-    body = native.element.txBody
-    body.replace(body.find(qn("a:p")), paragraph)
-    level = etree.SubElement(body.find(qn("a:lstStyle")), qn("a:lvl1pPr"))
+    level = etree.SubElement(native.element.txBody.find(qn("a:lstStyle")), qn("a:lvl1pPr"))
     etree.SubElement(level, qn("a:defRPr"), sz=str(100 * size))
     for alignment in paragraph.iter(f"{{{MATHS}}}jc"):
         alignment.set(f"{{{MATHS}}}val", "left")

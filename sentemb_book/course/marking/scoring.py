@@ -13,10 +13,10 @@ from nbformat import NotebookNode, from_dict
 from nbformat.v4 import new_output
 from nbgrader.utils import determine_grade, is_grade, is_solution
 
+from ..labs.lab import RESULTS, STUDENT_ID, TOOLS, Lab, cell_name, is_test
 from .execution import DIED, NOT_RUN, TIMED_OUT, Outcome, Step
 from .handed_in import Cell, printable, rebuild
-from .labs import RESULTS, STUDENT_ID, TOOLS, Lab, cell_name, is_test
-from .results import Question, Result
+from .marks import Question, Result
 
 _FLOOD = 1_000_000
 _STOPPED = {

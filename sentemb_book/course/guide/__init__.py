@@ -1,0 +1,1 @@
+"""The instructor's guide and the students' handouts."""

@@ -1,0 +1,1 @@
+"""Marking: from the files that students hand in to marks and feedback."""

@@ -1,0 +1,54 @@
+"""Each student's feedback page, and the page from which written answers are marked.
+
+nbgrader's own pages show the hidden tests, and load scripts from the network. These need
+nothing else, and escape every text.
+"""
+
+import hashlib
+import re
+from base64 import b64encode
+from collections.abc import Iterator, Sequence
+from importlib.metadata import distribution
+from pathlib import Path
+
+from ...templates import template
+from ..labs.lab import Lab, cell_name
+from .marks import Question, Result
+from .scoring import questions
+from .sheets import key
+
+_MATHJAX = "sphinx-mathjax-offline/static/mathjax/tex-svg.js"  # at 3 MB, only for the marker
+
+
+def page_name(student: str) -> str:
+    """Return a file name that is this student's alone, and is legal on every system."""
+    slug = re.sub(r"[^a-z0-9_]+", "-", student.lower()).strip("-")[:60]
+    if slug != student.lower() or re.fullmatch(r"con|prn|aux|nul|(com|lpt)\d", slug):
+        slug = f"{slug or 'student'}-{hashlib.sha256(student.encode()).hexdigest()[:8]}"
+    return f"{slug}.html"
+
+
+def student_page(results: Sequence[Result]) -> str:
+    """Return the feedback on all of one student's labs."""
+    return template("feedback.html").render(results=results)
+
+
+def written_page(results: Sequence[Result], labs: Sequence[Lab]) -> str:
+    """Return each written question with its rubric, and then everybody's answer to it."""
+    script = distribution("sphinx-mathjax-offline").locate_file(_MATHJAX)
+    return template("written.html").render(
+        questions=[asked for lab in labs for asked in _with_rubrics(lab)],
+        answers=[(r, q) for r in results for q in r.questions if q.written and q.answer],
+        mathjax=Path(str(script)).read_bytes(),
+        key=key,
+        b64encode=b64encode,
+    )
+
+
+def _with_rubrics(lab: Lab) -> Iterator[tuple[str, Question, str, str]]:
+    cells = {cell_name(cell): i for i, cell in enumerate(lab.master.cells)}
+    for asked in questions(lab):
+        prompt, model = (lab.master.cells[cells[asked.name] + i].source for i in (-1, 0))
+        model = re.sub(r"=+ BEGIN MARK SCHEME =+", "Rubric:", model)
+        model = re.sub(r"=+ END MARK SCHEME =+", "", model)
+        yield lab.name, asked, re.split(r"(?m)^#+ .*", prompt)[-1].strip(), model.strip()

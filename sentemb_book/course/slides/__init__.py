@@ -1,0 +1,1 @@
+"""The slides: from the lectures' text to PowerPoint files."""

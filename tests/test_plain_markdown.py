@@ -1,0 +1,116 @@
+"""From the book's MyST to the Markdown of its notebooks."""
+
+from textwrap import indent
+
+import pytest
+
+from sentemb_book.export.notebooks import to_notebook
+from sentemb_book.export.plain import Rewriter
+from sentemb_book.pages import ROOT, Page
+
+EQUATION = "$$\nx\n$$ (eq-{})\n"
+EXERCISE = ":::{{exercise}} {0}\n:label: ex-{0}\n\nDo it.\n:::\n"
+HEAD = "---\nfile_format: mystnb\nkernelspec: {name: python3, display_name: Python 3}\n---\n"
+
+
+@pytest.fixture
+def book(tmp_path):
+    """Rewrite some pages. The first letter of a page's name is its chapter."""
+
+    def rewrite(**texts):
+        found = []
+        for name, text in texts.items():
+            (tmp_path / f"{name}.md").write_text(text, encoding="utf-8")
+            parent = name[0] if name[1:] else None
+            found.append(Page(tmp_path / f"{name}.md", "ab".index(name[0]) + 1, parent))
+        rewriter = Rewriter(found, ROOT / "chapters" / "references.bib")
+        return {page.name: rewriter.rewrite(page) for page in reversed(found)}
+
+    return rewrite
+
+
+def test_numbers_run_through_a_chapters_pages_and_start_again_in_the_next(book):
+    pages = book(
+        a="By {eq}`eq-a2`.\n\n" + EQUATION.format("a") + EXERCISE.format("first"),
+        a2="$$y$$\n\n$$x$$ (eq-a2)\n\n" + EXERCISE.format("second"),
+        b=EQUATION.format("b") + EXERCISE.format("third"),
+    )
+    assert "By (1.2)." in pages["a"]
+    for name, number in {"a": "1.1", "a2": "1.2", "b": "2.1"}.items():
+        assert f"$$\nx\n\\tag{{{number}}}\n$$" in pages[name]
+        assert f"### Exercise {number}: " in pages[name]
+
+
+@pytest.mark.parametrize(
+    ("link", "plain"),
+    [
+        ("[w](#one)", "[w](a2.ipynb#An-nn.Module,-twice)"),
+        ("[w](a2.md#two)", "[w](a2.ipynb#An-nn.Module,-twice)"),
+        ("[w](#words)", "[w](a2.ipynb#An-nn.Module,-twice)"),
+        ("[w](#ex-sum)", "[w](a2.ipynb#Exercise-1.1:-sum)"),
+        ("[*w* `[0]` {eq}`eq-x`](a2.md)", "[*w* `[0]` (1.1)](a2.ipynb)"),
+        ("[w](../course/guide.md)", "w on the book's site"),
+        ("[w](https://example.org/a2.md#one)", "[w](https://example.org/a2.md#one)"),
+        ("| h | i |\n|-|-|\n| 1 | [w](a2.md) |", "| h | i |\n|-|-|\n| 1 | [w](a2.ipynb) |"),
+    ],
+)
+def test_a_link_leads_to_the_right_notebook_and_heading(book, link, plain):
+    target = "# T\n\n(one)=\n(two)=\n## An `nn.Module`, *twice*\n\n(words)=\nWords.\n\n"
+    pages = book(a=link, a2=target + EQUATION.format("x") + EXERCISE.format("sum"))
+    assert pages["a"] == plain and ")=" not in pages["a2"]
+
+
+MYST = "(label)=\n# H\n\n[w](a.md) {eq}`eq-x`\n\n:::{exercise} No\n:::\n\n$$\nx\n$$ (eq-no)\n"
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        f"```\n{MYST}```",
+        f"```{{code-cell}}\n{MYST}```",
+        f"~~~markdown\n```{{solution-end}}\n```\n{MYST}~~~",
+        "`[w](a.md)`, ``{eq}`eq-x` `` and $f[0](a.md)$",
+    ],
+)
+def test_code_is_left_alone_and_takes_no_number(book, code):
+    pages = book(a=code, a2=EQUATION.format("x") + EXERCISE.format("real"))
+    assert pages["a"] == code
+    assert "\\tag{1.1}" in pages["a2"] and "Exercise 1.1" in pages["a2"]
+
+
+def test_code_in_a_box_is_left_alone(book):
+    assert f"\n\n```\n{MYST}```\n\n" in book(a=f"::::{{dropdown}} D\n```\n{MYST}```\n::::")["a"]
+
+
+def test_directives_nest(book):
+    inner = f":::{{dropdown}} *A* `b` $c<d$\n{EQUATION.format('x')}:::"
+    text = f"- ::::{{note}}\n{indent(inner, '  ')}\n  ::::"
+    assert book(a=text)["a"].rstrip().splitlines() == [
+        "- > **Note**",
+        "  >",
+        "  > <details>",
+        "  > <summary><em>A</em> <code>b</code> $c&lt;d$</summary>",
+        "  >",
+        *(f"  > {line}" for line in ["$$", "x", "\\tag{1.1}", "$$"]),
+        "  >",
+        "  > </details>",
+    ]
+
+
+def test_a_solutions_code_is_only_shown_and_a_caption_follows_its_cell(book):
+    options = "---\nmystnb:\n  figure:\n    caption: By {eq}`eq-x`.\n---\n"
+    text = (
+        f"{HEAD}{EQUATION.format('x')}\n```{{solution-start}} ex\n```\n"
+        "```{code-cell}\n:tags: [hide-input]\nsecret()\n```\n```{solution-end}\n```\n"
+        f"```{{code-cell}}\n{options}draw()\n```\nAfter."
+    )
+    _, solution, *rest = (cell.source for cell in to_notebook(book(a=text)["a"]).cells)
+    assert solution.endswith("Solution</summary>\n\n```python\nsecret()\n```\n</details>")
+    assert rest == ["draw()", "**Figure.** By (1.1).", "After."]
+
+
+def test_a_glossary_entry_keeps_its_markup(book):
+    text = "(idf)=\n$n$-gram\n: A *run* of `n`. See [w](a.md).\n\n  More.\n\nNext\n: One: two.\n"
+    assert book(a=text)["a"].strip() == (
+        "**$n$-gram**  \nA *run* of `n`. See [w](a.ipynb).\n\n  More.\n\n**Next**  \nOne: two."
+    )
