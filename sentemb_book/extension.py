@@ -1,5 +1,6 @@
 """The Sphinx extension that ``_config.yml`` loads, so ``jupyter-book build`` gets it too."""
 
+import json
 import shutil
 from importlib.metadata import distribution
 from pathlib import Path
@@ -16,7 +17,7 @@ from sphinx.util.docutils import SphinxDirective
 
 from sentemb_lib.figures.live import scripts
 
-from .build import equation_table, results
+from .build import anchors, equation_table, results
 from .build.launch import buttons
 from .export import notebooks
 from .pages import Page, pages, read_notebook
@@ -120,6 +121,12 @@ def _add_buttons(app: Sphinx, doctree: nodes.document, docname: str) -> None:
         title.parent.insert(1, nodes.raw("", html, format="html"))
 
 
+def _add_moved(app: Sphinx, page: str, template: str, context: dict[str, Any], _: Any) -> None:
+    if "body" in context and (table := anchors.moved(Path(page).name, Path(app.srcdir))):
+        data = json.dumps(table)
+        context["metatags"] += f'<script type="application/json" id="moved">{data}</script>'
+
+
 def _write_extras(app: Sphinx, error: Exception | None) -> None:
     """Write the live figures' code, and a fresh copy of every notebook."""
     if error or not _writes_whole_site(app):
@@ -138,6 +145,7 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.connect("doctree-read", _add_notice)
     app.connect("env-before-read-docs", _supply_results)
     app.connect("html-page-context", _drop_thebe, priority=900)
+    app.connect("html-page-context", _add_moved)
     app.connect("build-finished", _copy_mathjax)
     app.connect("doctree-resolved", _add_buttons)
     app.connect("build-finished", _write_extras)

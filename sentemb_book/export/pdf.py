@@ -12,7 +12,7 @@ from playwright.sync_api import Browser, Error, Playwright, sync_playwright
 from pypdf import PdfReader, PdfWriter
 
 from ..build import site
-from ..pages import ROOT, pages
+from ..pages import ROOT, Page, pages
 from ..targets import new_files
 
 _PRINT = Path(__file__).with_name("print")
@@ -51,13 +51,13 @@ def write(out: Path, force: bool = False, root: Path = ROOT) -> None:
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
             site.write(Path(folder), root)
             print("Printing ...")
-            built = [Path(folder, "html", page.address) for page in pages(root)]
-            scratch.write_bytes(_printed(built))
+            scratch.write_bytes(_printed(Path(folder, "html"), pages(root)))
     print(f"Wrote {out}")
 
 
-def _printed(built: list[Path]) -> bytes:
+def _printed(html: Path, book: list[Page]) -> bytes:
     """Print twice. The first copy's links supply the page numbers for the contents."""
+    built = [html / page.address for page in book]
     markup = {path.as_uri(): path.read_text(encoding="utf-8") for path in built}
     with sync_playwright() as playwright, launch(playwright) as browser:
         tab = browser.new_page(color_scheme="light")
@@ -66,7 +66,8 @@ def _printed(built: list[Path]) -> bytes:
         tab.emulate_media(media="print")
         tab.add_style_tag(path=_PRINT / "print.css")
         tab.add_script_tag(path=_PRINT / "print.js")
-        tab.evaluate("pages => bind(pages)", [list(page) for page in markup.items()])
+        parts = zip(markup, markup.values(), (bool(page.parent) for page in book), strict=True)
+        tab.evaluate("pages => bind(pages)", list(map(list, parts)))
 
         def copy() -> bytes:
             return tab.pdf(

@@ -14,3 +14,13 @@ addEventListener("load", async () => {
   await window.MathJax?.startup?.promise;
   markScrollers();
 });
+
+// A link into a chapter may name a place that is on another of its pages.
+function followMoved() {
+  const anchor = location.hash.slice(1);
+  const moved = JSON.parse(document.getElementById("moved")?.textContent ?? "{}");
+  if (Object.hasOwn(moved, anchor) && !document.getElementById(anchor)) location.replace(moved[anchor]);
+}
+
+addEventListener("DOMContentLoaded", followMoved);
+addEventListener("hashchange", followMoved);

@@ -35,24 +35,25 @@ function cover(title, licence) {
   return make("div", "cover", make("p", "title", title), make("p", "", note), make("p", "", licence));
 }
 
-/** List each page's title, and each chapter's sections. The page numbers are filled in later. */
-function contents(articles) {
-  const headings = articles.flatMap((a) => [...a.querySelectorAll("h1, h2:has(.section-number)")]);
-  const lines = headings.map((heading, i) => {
-    heading.id = `heading${i}`;
-    const line = make("a", heading.localName, make("span", "", heading.textContent), make("span", ""));
+/** List each chapter, and under it its other pages. The page numbers are filled in later. */
+function contents(articles, inside) {
+  const lines = articles.map((article, i) => {
+    const heading = Object.assign(article.querySelector("h1"), { id: `heading${i}` });
+    const line = make("a", inside[i] ? "h2" : "h1", make("span", "", heading.textContent), make("span", ""));
     line.href = `#${heading.id}`;
     return line;
   });
   return make("div", "contents", make("p", "title", "Contents"), ...lines);
 }
 
+/** Each of `pages` is [address, markup, whether it is inside a chapter that another page opens]. */
 async function bind(pages) {
   await window.MathJax?.startup?.promise;
   const articles = pages.map((page) => extract(page, pages.map(([address]) => address)));
   const title = articles[0].querySelector("h1").textContent;
   const licence = document.querySelector(".extra_footer")?.textContent ?? "";
-  const book = make("article", "bd-article", cover(title, licence), contents(articles), ...articles);
+  const listed = contents(articles, pages.map((page) => page[2]));
+  const book = make("article", "bd-article", cover(title, licence), listed, ...articles);
   document.title = title;
   document.body.replaceChildren(make("div", "bd-content", book));
   await window.MathJax?.typesetPromise([book]);
