@@ -1,5 +1,6 @@
 """The book's look, and the drawings that several chapters share."""
 
+from .agreement import check_close
 from .diagram import Diagram
 from .markup import show_source, token_heatmap
 from .plots import heatmap, interval_plot, label_points, scatter_groups
@@ -9,6 +10,7 @@ __all__ = [
     "COLOURS",
     "PALETTE",
     "Diagram",
+    "check_close",
     "heatmap",
     "interval_plot",
     "label_points",
