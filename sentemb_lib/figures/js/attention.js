@@ -1,52 +1,77 @@
 // The trained BiLSTM, its attention and its classifier, on a typed review.
 
-import { affine, combine, largest, penalty, range, runLstm, softmax, unpack } from "./maths.js";
+import { affine, combine, largest, penalty, range, runLstm, softmax } from "./maths.js";
+import { sum, unpack } from "./maths.js";
 import { choice, fixed, html, mount, reader, status, textBox, tint, words } from "./controls.js";
 
+/** The weight that gets the darkest shade, where the scale is fixed. */
+export const DARKEST = 0.4;
+
 /** Unpack every matrix in a tree of weights. */
-function open(value) {
+export function open(value) {
   if (value.bytes !== undefined) return unpack(value);
   if (Array.isArray(value)) return value;
   return Object.fromEntries(Object.entries(value).map(([name, part]) => [name, open(part)]));
 }
 
-function classify(ids, w) {
-  const X = ids.map((id) => w.table[id]);
+/** Run the network with weights `w` on word vectors X. Return its attention and its logits. */
+export function classify(X, w) {
   const backwards = runLstm([...X].reverse(), w.backwards).reverse();
   const H = runLstm(X, w.forwards).map((step, t) => [...step.state, ...backwards[t].state]);
   const scores = H.map((h) => affine(w.W_s2, affine(w.W_s1, h).map(Math.tanh))); // (n, r)
   const A = range(w.W_s2.length).map((hop) => softmax(scores.map((row) => row[hop])));
   const M = A.flatMap((a) => [...combine(a, H, H[0].length)]);
   const hidden = affine(w.dense.W, M, w.dense.b).map((z) => Math.max(z, 0));
-  return { A, chances: softmax(affine(w.output.W, hidden, w.output.b)) };
+  return { A, logits: affine(w.output.W, hidden, w.output.b) };
+}
+
+/** Say how sharp one hop is, beside what uniform attention would give. */
+function sharpness(a) {
+  const top = largest(a, 3);
+  const [share, uniform] = [sum(top.map((t) => a[t])), top.length / a.length];
+  const percent = (x) => `${fixed(100 * x, 0)}%`;
+  return `The top three words get ${percent(share)} (uniform attention: ${percent(uniform)}).`;
 }
 
 export function render({ model, el }) {
   const data = model.get("data");
   const [read, models] = [reader(data.words), data.models.map(open)];
   const [box, which] = [textBox("Your review", data.text), choice("Model", data.names)];
-  const [result, hops] = [status(), html("div", { class: "hops" })];
+  const [result, shown] = [status(), html("div")];
 
-  mount(el, [box, which, result, hops], () => {
+  mount(el, [box, ...(models.length > 1 ? [which] : []), result, shown], () => {
     const text = read(box.input.value);
     if (!text.ids.length) {
       result.textContent = text.note;
-      hops.replaceChildren(words(text));
+      shown.replaceChildren(words(text));
       return {};
     }
-    const { A, chances } = classify(text.ids, models[which.input.selectedIndex]);
+    const w = models[which.input.selectedIndex];
+    const { A, logits } = classify(text.ids.map((id) => w.table[id]), w);
+    const chances = softmax(logits);
     const [[best], { focus, overlap }] = [largest(chances, 1), penalty(A)];
     const top = Math.max(...A.flat());
+    const about =
+      A.length === 1
+        ? sharpness(A[0])
+        : `P = ${fixed(focus + overlap)}. The darkest shade is a weight of ${fixed(top)}.`;
     result.replaceChildren(
       ...["Prediction: ", html("b", {}, `${data.classes[best]}, ${fixed(100 * chances[best], 0)}%`)],
-      `. P = ${fixed(focus + overlap)}. The darkest shade is a weight of ${fixed(top)}. ${text.note}`,
+      `. ${about} ${text.note}`,
     );
+    if (A.length === 1) {
+      const [a] = A; // a fixed scale, so that flat attention looks flat
+      const look = (t) => ({ style: `background:${tint(a[t] / DARKEST)}`, below: fixed(a[t]) });
+      shown.replaceChildren(words(text, look));
+      return { A, chances };
+    }
     const line = (name, a) => {
       const look = (t) => ({ style: `background:${tint(a[t] / top)}`, title: fixed(a[t], 3) });
       return [html("b", {}, name), words(text, look)];
     };
     const mean = combine(A.map(() => 1 / A.length), A, text.ids.length);
-    hops.replaceChildren(...A.flatMap((a, i) => line(`hop ${i + 1}`, a)), ...line("mean", mean));
+    const lines = [...A.flatMap((a, i) => line(`hop ${i + 1}`, a)), ...line("mean", mean)];
+    shown.replaceChildren(html("div", { class: "hops" }, lines));
     return { A, chances };
   });
 }

@@ -1,11 +1,17 @@
-"""The live figures of the self-attention chapter."""
+"""The live figures of the self-attention chapter.
 
-from collections.abc import Iterable, Mapping, Sequence
+A figure can run a reader's own ``nn.Module``. It is called as ``model(X, mask)`` and returns the
+logits and A. The page repeats the chapter's equations with its weights, which it finds by name:
+the LSTMs ``forwards`` and ``backwards``, ``W_s1``, ``W_s2``, and the layers ``dense`` and ``output``.
+"""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
 import torch
+from torch import Tensor, nn
 
 from ...attention import SelfAttentive, attention_penalty
 from ...text import tokenize
@@ -13,40 +19,121 @@ from ..markup import token_heatmap
 from ..plots import heatmap
 from .figure import LiveFigure, packed, paragraph, picture, rounded
 
+_Lookup = Callable[[str], Tensor]
 
-def _weights(model: SelfAttentive, words: list[str]) -> dict[str, Any]:
-    w = model.weights_
-    result: dict[str, Any] = {name: packed(w[name]) for name in ("W_s1", "W_s2")}
-    result["table"] = packed(model.gain_ * model.word_vectors_.lookup(words)[0])
+
+def _weights(model: SelfAttentive | nn.Module) -> dict[str, Any]:
+    if isinstance(model, SelfAttentive):
+        named = model.weights_
+    else:
+        named = {name: W.cpu().numpy() for name, W in model.state_dict().items()}
+
+    def w(name: str) -> np.ndarray:
+        for key, W in named.items():
+            if f".{key}".endswith(f".{name}"):
+                return W
+        raise ValueError(f"The figure needs a weight called {name}. The model has {list(named)}.")
+
+    result: dict[str, Any] = {name: packed(w(name)) for name in ("W_s1", "W_s2")}
     for side in ("forwards", "backwards"):
         result[side] = {
-            "W_x": packed(w[f"{side}.weight_ih_l0"]),
-            "W_h": packed(w[f"{side}.weight_hh_l0"]),
-            "b": rounded(w[f"{side}.bias_ih_l0"] + w[f"{side}.bias_hh_l0"]),
+            "W_x": packed(w(f"{side}.weight_ih_l0")),
+            "W_h": packed(w(f"{side}.weight_hh_l0")),
+            "b": rounded(w(f"{side}.bias_ih_l0") + w(f"{side}.bias_hh_l0")),
         }
     for layer in ("dense", "output"):
-        result[layer] = {"W": packed(w[f"{layer}.weight"]), "b": rounded(w[f"{layer}.bias"])}
+        result[layer] = {"W": packed(w(f"{layer}.weight")), "b": rounded(w(f"{layer}.bias"))}
     return result
 
 
+def _vocabulary(text: str, words: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(tokenize(" ".join([text, *words]))))
+
+
+@torch.no_grad()
+def _run(model: nn.Module, X: Tensor) -> tuple[np.ndarray, np.ndarray]:
+    """Return the logits and A for one text, without dropout, and leave the model as it was."""
+    training = model.training
+    logits, A = model.eval()(X[None], torch.ones(1, len(X), dtype=torch.bool))
+    model.train(training)
+    return logits[0].numpy(), A[0].numpy()
+
+
 def attention_figure(
-    models: Mapping[str, SelfAttentive], classes: Sequence[str], words: Iterable[str], text: str
+    models: Mapping[str, SelfAttentive | nn.Module],
+    classes: Sequence[str],
+    words: Iterable[str],
+    text: str,
+    word_vectors: _Lookup | None = None,
 ) -> LiveFigure:
-    """Run models with dense classifiers on a text. The page knows ``words`` and the text's."""
-    vocabulary = list(dict.fromkeys([*tokenize(text), *words]))
+    """Run models with dense classifiers on a text. The page knows ``words`` and the text's.
+
+    A module has no words of its own, so it needs ``word_vectors``, from a text to X (n, d).
+    """
+    vocabulary = _vocabulary(text, words)
+    weights, rows, labels = [], [], []
+    for name, model in models.items():
+        if isinstance(model, SelfAttentive):
+            table = model.gain_ * model.word_vectors_.lookup(vocabulary)[0]
+            scores, A = model.predict_proba(text), model.attention(text)[1]
+        elif word_vectors is None:
+            raise ValueError(f"Pass word_vectors, which turns a text into the input of {name!r}.")
+        else:
+            table = word_vectors(" ".join(vocabulary)).numpy()
+            scores, A = _run(model, word_vectors(text))
+        weights.append(_weights(model) | {"table": packed(table)})
+        rows.append(A.mean(axis=0))
+        labels.append(f"{name} says {classes[int(scores.argmax())]}:")
     data = {
         "words": vocabulary,
         "names": list(models),
-        "models": [_weights(model, vocabulary) for model in models.values()],
+        "models": weights,
         "classes": list(classes),
         "text": text,
     }
-    rows = [model.attention(text)[1].mean(axis=0) for model in models.values()]
-    labels = [
-        f"{name} says {classes[int(m.predict_proba(text).argmax())]}:" for name, m in models.items()
-    ]
     shaded = token_heatmap(tokenize(text), rows, labels)
-    return LiveFigure("attention", data, f"{shaded.data}{paragraph('The mean of the hops.')}")
+    note = paragraph("Each word's attention, averaged over the hops.")
+    return LiveFigure("attention", data, f"{shaded.data}{note}")
+
+
+def aspects_figure(
+    models: Mapping[str, nn.Module],
+    opinions: Mapping[str, str],
+    words: Iterable[str],
+    word_vectors: _Lookup,
+) -> LiveFigure:
+    """Run modules on the reader's opinions, each of which follows its aspect's marker word.
+
+    Args:
+        models: By name. Each gives one logit for each aspect. The last is shown first.
+        opinions: Each marker word, in the order of the logits, and the text to start with.
+        words: The words that the page knows, beside those of ``opinions``.
+        word_vectors: Turns a text into the models' input X, of shape (n, d).
+    """
+    if not models or not opinions or any(tokenize(word) != [word] for word in opinions):
+        raise ValueError("Pass at least one model, and opinions under single lower-case words.")
+    text = " ".join(f"{marker} {opinion}" for marker, opinion in opinions.items())
+    vocabulary, fallback = _vocabulary(text, words), ""
+    for name, model in models.items():
+        logits, A = _run(model, word_vectors(text))
+        if len(logits) != len(opinions):
+            raise ValueError(f"{name!r} gives {len(logits)} logits for {len(opinions)} aspects.")
+        verdicts = ", ".join(
+            f"{marker} is {'positive' if logit > 0 else 'negative'}"
+            for marker, logit in zip(opinions, logits, strict=True)
+        )
+        hops = [f"hop {i + 1}" for i in range(len(A))]
+        fallback += paragraph(f"With {name}: {verdicts}.")
+        fallback += str(token_heatmap(tokenize(text), A, hops).data)
+    data = {
+        "words": vocabulary,
+        "table": packed(word_vectors(" ".join(vocabulary)).numpy()),
+        "names": list(models),
+        "models": [_weights(model) for model in models.values()],
+        "markers": list(opinions),
+        "opinions": list(opinions.values()),
+    }
+    return LiveFigure("aspects", data, fallback)
 
 
 def penalty_figure() -> LiveFigure:
