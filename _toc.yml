@@ -2,16 +2,70 @@ format: jb-book
 root: chapters/index
 parts:
   - caption: Chapters
-    numbered: 2
+    numbered: 1
     chapters:
       - file: chapters/foundations
+        sections:
+          - file: chapters/foundations-evaluation
+          - file: chapters/foundations-confidence-intervals
+          - file: chapters/foundations-maps
+          - file: chapters/foundations-pytorch
+          - file: chapters/foundations-word-vectors
+          - file: chapters/foundations-skip-gram
+          - file: chapters/foundations-practice
       - file: chapters/sif
+        sections:
+          - file: chapters/sif-direction
+          - file: chapters/sif-build
+          - file: chapters/sif-assumptions
+          - file: chapters/sif-limits
+          - file: chapters/sif-retest
+          - file: chapters/sif-practice
       - file: chapters/paragraph
+        sections:
+          - file: chapters/paragraph-softmax
+          - file: chapters/paragraph-negatives
+          - file: chapters/paragraph-training
+          - file: chapters/paragraph-inference
+          - file: chapters/paragraph-retest
+          - file: chapters/paragraph-practice
       - file: chapters/paraphrastic
+        sections:
+          - file: chapters/paraphrastic-average
+          - file: chapters/paraphrastic-dan
+          - file: chapters/paraphrastic-rnn
+          - file: chapters/paraphrastic-irnn
+          - file: chapters/paraphrastic-lstm
+          - file: chapters/paraphrastic-gates
+          - file: chapters/paraphrastic-retest
+          - file: chapters/paraphrastic-practice
       - file: chapters/attention
+        sections:
+          - file: chapters/attention-one-hop
+          - file: chapters/attention-hops
+          - file: chapters/attention-aspects
+          - file: chapters/attention-flat
+          - file: chapters/attention-explanation
+          - file: chapters/attention-retest
+          - file: chapters/attention-practice
       - file: chapters/comparison
+        sections:
+          - file: chapters/comparison-probes
+          - file: chapters/comparison-retest
+          - file: chapters/comparison-practice
       - file: chapters/modern
+        sections:
+          - file: chapters/modern-usif
+          - file: chapters/modern-contrastive
+          - file: chapters/modern-transformer
+          - file: chapters/modern-distillation
+          - file: chapters/modern-retest
+          - file: chapters/modern-practice
       - file: chapters/own-text
+        sections:
+          - file: chapters/own-text-tuning
+          - file: chapters/own-text-originals
+          - file: chapters/own-text-practice
   - caption: Appendices
     chapters:
       - file: chapters/notation
