@@ -113,11 +113,10 @@ def test_the_short_path_lists_real_slides_and_their_minutes():
 
 def test_the_sections_that_are_cited_exist():
     text = "\n".join(map(source, ["guide", "prerequisites"]))
-    cited = re.findall(r"\]\((\.\./[\w/-]+\.md)\), “([^”]+)”", text)
-    cited += [pair[::-1] for pair in re.findall(r"“([^”]+)” in \[[^]]+\]\(([^)]+)\)", text)]
+    cited = re.findall(r"\[“([^”]+)”\]\(([^)]+)\)", text)
     assert len(cited) > 20
-    for chapter, heading in cited:
-        assert f"## {heading}\n" in (handouts.SOURCES / chapter).read_text(encoding="utf-8")
+    for heading, chapter in cited:
+        assert f"# {heading}\n" in (handouts.SOURCES / chapter).read_text(encoding="utf-8")
 
 
 def test_hours_and_marks_add_up(written):
