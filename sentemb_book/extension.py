@@ -51,6 +51,8 @@ class _EquationTable(SphinxDirective):
 
 def _configure(app: Sphinx, config: Config) -> None:
     config.nb_execution_cache_path = str(Path(app.doctreedir, "results"))
+    # The themes add to a list that outlives the build, and a change to it rewrites every page.
+    config.templates_path = list(dict.fromkeys(config.templates_path))
     config.mathjax_path = "mathjax/tex-chtml.js"
     config.html_static_path = [*config.html_static_path, str(Path(__file__).with_name("static"))]
 
@@ -69,15 +71,22 @@ def _outdated(app: Sphinx, env: Any, *changes: set[str]) -> list[str]:
 
 
 def _supply_results(app: Sphinx, env: BuildEnvironment, docnames: list[str]) -> None:
-    """Put each page's outputs in a new cache, where Jupyter Book finds them and runs nothing."""
+    """Put each page's outputs in a new cache, where Jupyter Book finds them and runs nothing.
+
+    The page's notebook is written too, since its diagrams are among those outputs.
+    """
     shutil.rmtree(app.config.nb_execution_cache_path, ignore_errors=True)
     cache, lacking = get_cache(app.config.nb_execution_cache_path), app.config.sentemb_lacking or {}
-    for page in pages(Path(app.srcdir)):
-        if page.runs and page.address.removesuffix(".html") in docnames:
-            notebook = read_notebook(page.text) if page.name in lacking else results.executed(page)
+    supplied = {}
+    for page in (p for p in pages(Path(app.srcdir)) if p.address.removesuffix(".html") in docnames):
+        has_run = page.runs and page.name not in lacking
+        supplied[page] = notebook = results.executed(page) if has_run else read_notebook(page.text)
+        if page.runs:
             notebook.metadata.setdefault("language_info", {"name": "python"})
             bundle = CacheBundleIn(notebook, str(page.path))
             cache.cache_notebook_bundle(bundle, check_validity=False, overwrite=True)
+    if app.builder.format == "html":
+        notebooks.publish(Path(app.outdir, "notebooks"), Path(app.srcdir), supplied)
 
 
 def _add_notice(app: Sphinx, doctree: nodes.document) -> None:
@@ -127,13 +136,11 @@ def _add_moved(app: Sphinx, page: str, template: str, context: dict[str, Any], _
         context["metatags"] += f'<script type="application/json" id="moved">{data}</script>'
 
 
-def _write_extras(app: Sphinx, error: Exception | None) -> None:
-    """Write the live figures' code, and a fresh copy of every notebook."""
+def _write_live_code(app: Sphinx, error: Exception | None) -> None:
     if error or not _writes_whole_site(app):
         return
     for name, text in {"live.js": scripts.site_script(), "live.css": scripts.stylesheet()}.items():
         Path(app.outdir, "_static", name).write_text(text, encoding="utf-8")
-    notebooks.publish(Path(app.outdir, "notebooks"), Path(app.srcdir))
 
 
 def setup(app: Sphinx) -> dict[str, Any]:
@@ -148,7 +155,7 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.connect("html-page-context", _add_moved)
     app.connect("build-finished", _copy_mathjax)
     app.connect("doctree-resolved", _add_buttons)
-    app.connect("build-finished", _write_extras)
+    app.connect("build-finished", _write_live_code)
     for name in ("book.css", "live.css"):
         app.add_css_file(name, priority=900)
     for name in ("book.js", "live.js"):

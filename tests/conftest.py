@@ -17,7 +17,7 @@ WORDS = "the a was not film movie soup stew good great bad cold hot plot actor c
 
 def pytest_addoption(parser):
     parser.addoption("--book", action="store_true", help="also check the site in _build/html")
-    parser.addoption("--old-notebooks", action="store_true", help="with --book: the slow ones too")
+    parser.addoption("--all-notebooks", action="store_true", help="with --book: the slow ones too")
     parser.addoption("--save-new-fixtures", action="store_true", help="add missing saved models")
 
 

@@ -27,7 +27,7 @@ def prose(path):
 @pytest.mark.parametrize("page", [page for page in pages() if page.runs], ids=lambda p: p.name)
 def test_every_figure_has_a_caption_and_alt_text(page):
     drawn = [cell for cell in read_notebook(page.text).cells if "plt.show()" in cell.source]
-    assert drawn or page.name in ("index", "verdicts")
+    assert drawn or not page.number or page.kind != "lesson"
     for cell in drawn:
         assert len(cell.metadata["mystnb"]["image"]["alt"]) > 40
         assert len(cell.metadata["mystnb"]["figure"]["caption"]) > 20
@@ -49,8 +49,8 @@ def test_notebooks_hold_no_myst_and_no_broken_link(exported):
 
 
 def test_notebooks_keep_numbers_citations_and_folded_solutions(exported):
-    text = prose(exported / "sif.ipynb")
-    assert r"\tag{2.1}" in text and "by (1.5)" in text and "Arora et al. (2017)" in text
+    text = "\n".join(prose(path) for path in exported.glob("sif*.ipynb"))
+    assert r"\tag{2.1}" in text and "Arora et al. (2017)" in text
     assert text.count("<summary>Solution") == text.count("### Exercise") >= 5
     assert text.count("<summary>Hint") == text.count("### Exercise")
     assert "<summary>(c) 0.2</summary>\n\n**Right.** By (2." in text

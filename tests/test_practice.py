@@ -6,10 +6,14 @@ import pytest
 
 from sentemb_book.pages import pages
 
-CHAPTERS = [page for page in pages() if page.number]
-PAPERS = [page for page in CHAPTERS if "Claims(" in page.text]
+CHAPTERS = [page for page in pages() if page.kind == "practice"]
+PAPERS = [p for p in CHAPTERS if p.chapter in {q.chapter for q in pages() if q.makes_claims}]
 APPENDIX = {page.name: page.text for page in pages()}
 KINDS = {"Derivation", "Code", "Experiment", "Critique"}
+
+
+def test_every_chapter_has_a_practice_page():
+    assert {page.chapter for page in CHAPTERS} == {page.chapter for page in pages() if page.number}
 
 
 @pytest.mark.parametrize("page", CHAPTERS, ids=lambda page: page.name)
@@ -26,10 +30,10 @@ def test_exercises_cover_every_kind_and_each_has_a_hint_and_a_solution(page):
     assert kinds == KINDS
 
 
-@pytest.mark.parametrize("page", PAPERS, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", CHAPTERS, ids=lambda page: page.name)
 def test_a_quiz_question_has_one_right_answer_and_explains_them_all(page):
     questions = page.text.split("## Exercises")[0].split("**Question ")[1:]
-    assert len(questions) >= 4
+    assert len(questions) >= (4 if page in PAPERS else 3)
     for question in questions:
         answers = re.findall(r"choice (right|wrong)\n\n\*\*(Right|No)\.\*\* .{40}", question)
         assert sorted(answers) == [("right", "Right"), ("wrong", "No"), ("wrong", "No")], question

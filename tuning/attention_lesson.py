@@ -75,7 +75,7 @@ def dev_scores(variant: tuple[float, float, int], seed: int) -> tuple[float, flo
 
 
 if __name__ == "__main__":
-    runs = run_seeds(dev_scores, product([0.3, 0.5], [0.005, 0.01], [6]), [3, 4])
+    runs = run_seeds(dev_scores, product([0.3, 0.5], [0.005, 0.01], [4, 8]), [3, 4])
     rows = {key: [np.mean(s, axis=0)[0], np.min(s, axis=0)[1]] for key, s in runs.items()}
     table = pd.DataFrame(rows, index=["mean accuracy", "least top 3"]).T
     print(table.rename_axis(["dropout", "learning rate", "epochs"]).round(1).to_string())

@@ -9,8 +9,9 @@ import pkgutil
 import re
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import nbformat
 from nbformat import NotebookNode
@@ -18,10 +19,12 @@ from nbformat import NotebookNode
 from sentemb_lib._support.atomic import write_text
 from sentemb_lib._support.home import home, read_or_make
 from sentemb_lib._support.keys import cache_key
-from sentemb_lib.experiments.claims import Claim, parse_claims
 
 from ..pages import ROOT, Page, code_cells, pages, read_notebook
 from . import prose, runner
+
+if TYPE_CHECKING:
+    from sentemb_lib.experiments.claims import Claim
 
 _PARTS = {"language_info", "outputs", "claims", "models"}
 
@@ -85,8 +88,10 @@ def claims(root: Path = ROOT) -> dict[str, str]:
     return {name: text for found in stored if found for name, text in found.claims.items()}
 
 
-def verdicts(chapter: str) -> list[Claim]:
+def verdicts(chapter: str) -> list["Claim"]:
     """Return the claims of a chapter, running the pages that retest them if need be."""
+    from sentemb_lib.experiments.claims import parse_claims  # slow, and a build starts without it
+
     for page in pages():
         if page.makes_claims and page.chapter == chapter:
             executed(page)
@@ -120,10 +125,14 @@ def figures(names: Iterable[str]) -> dict[str, Figure]:
 
 def _plan(page: Page) -> tuple[Path, dict[str, str]]:
     """Return where the page's results belong, and the claims that it is given to show."""
-    code = [prose.split(cell.source)[0] for cell in code_cells(read_notebook(page.text))]
     given = claims(page.path.parents[1]) if page.gathers_claims else {}
-    key = cache_key(code, inputs=json.dumps(given, sort_keys=True))
+    key = cache_key(_code(page.text), inputs=json.dumps(given, sort_keys=True))
     return home() / "results" / f"{page.name}-{key}.json", given
+
+
+@cache
+def _code(text: str) -> list[str]:
+    return [prose.split(cell.source)[0] for cell in code_cells(read_notebook(text))]
 
 
 def _refresh_listing(output: NotebookNode) -> None:

@@ -2,6 +2,7 @@
 
 import sys
 import time
+import warnings
 from collections.abc import Iterable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from importlib.metadata import distributions
@@ -125,6 +126,7 @@ def _next_batch(futures: dict[Future[None], Page]) -> set[Future[None]]:
 
 def _sphinx(out: Path, root: Path, lacking: dict[str, str], afresh: bool) -> bool:
     """Write every page, or those whose entry in ``lacking`` changed. Say if nothing warned."""
+    warnings.filterwarnings("ignore", module="sphinx_external_toc")  # it inspects every live object
     return not build_sphinx(
         root,
         out / "html",

@@ -4,7 +4,6 @@ import signal
 import subprocess
 import sys
 from collections.abc import Callable, Sequence
-from functools import partial
 from pathlib import Path
 
 import nbformat
@@ -13,7 +12,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from sentemb_lib._support.atomic import write_text
 
-from ..pages import ROOT, Page, pages, read_notebook
+from ..pages import ROOT, Page, code_cells, pages, read_notebook
 from .diagrams import Sketchbook
 from .plain import Rewriter
 
@@ -22,11 +21,13 @@ _HOW_TO_RUN = (
     "*Choose **Run ▸ Run All Cells** to see the results, the plots and the live figures. "
     "Code that only draws or reports is collapsed: click it to read it.*"
 )
+#: Turns a diagram's code and alt text into its outputs.
+Artist = Callable[[str, str], list[NotebookNode]]
 
 
-def to_notebook(text: str) -> NotebookNode:
-    """Split rewritten text into cells. Hidden code is collapsed."""
-    cells, sketchbook = [], Sketchbook()
+def to_notebook(text: str, draw: Artist | None = None) -> NotebookNode:
+    """Split rewritten text into cells. Hidden code is collapsed, and diagrams are drawn."""
+    cells, draw = [], draw or Sketchbook().draw
     for cell in read_notebook(text).cells:
         if cell.cell_type == "markdown":
             cells.append(new_markdown_cell(cell.source))
@@ -35,39 +36,40 @@ def to_notebook(text: str) -> NotebookNode:
         hidden = {"hide-input", "remove-input"} & tags
         metadata = {"jupyter": {"source_hidden": True}} if hidden else {}
         alt = figure.get("image", {}).get("alt", "")
-        outputs = sketchbook.draw(cell.source, alt) if "diagram" in tags else []
+        outputs = draw(cell.source, alt) if "diagram" in tags else []
         cells.append(new_code_cell(cell.source, metadata=metadata, outputs=outputs))
     if any(cell.cell_type == "code" for cell in cells):
         cells.insert(0, new_markdown_cell(_HOW_TO_RUN))
     return new_notebook(cells=cells, metadata={"kernelspec": _KERNEL})
 
 
-def _writers(root: Path) -> dict[str, Callable[[], str]]:
-    """Return, for each notebook's file name, a function that makes its content."""
+def _rewriter(root: Path) -> Rewriter:
     exported = [page for page in pages(root) if page.exported]
-    rewriter = Rewriter(exported, root / "chapters" / "references.bib")
-
-    def content(page: Page) -> str:
-        return str(nbformat.writes(to_notebook(rewriter.rewrite(page))))
-
-    return {f"{page.name}.ipynb": partial(content, page) for page in exported}
+    return Rewriter(exported, root / "chapters" / "references.bib")
 
 
-def publish(folder: Path, root: Path) -> None:
-    """Write the site's own copies, which every build replaces."""
-    for name, content in _writers(root).items():
-        write_text(folder / name, content())
+def publish(folder: Path, root: Path, executed: dict[Page, NotebookNode]) -> None:
+    """Write the site's copies of some pages, with the diagrams that the build has drawn so far."""
+    rewriter = _rewriter(root)
+    for page in filter(lambda page: page.exported, executed):
+        notebook = to_notebook(rewriter.rewrite(page), _copier(executed[page]))
+        write_text(folder / f"{page.name}.ipynb", nbformat.writes(notebook))
+
+
+def _copier(executed: NotebookNode) -> Artist:
+    drawn = {cell.source: cell.outputs for cell in code_cells(executed)}
+    return lambda code, alt: drawn.get(code, [])
 
 
 def export(folder: Path) -> None:
     """Write each page that the folder lacks. A notebook that is already there is never touched."""
-    folder = folder.expanduser()
-    for name, content in _writers(ROOT).items():
-        path = folder / name
+    rewriter = _rewriter(ROOT)
+    for page in (page for page in pages() if page.exported):
+        path = folder.expanduser() / f"{page.name}.ipynb"
         if path.exists():
             print(f"Kept your {path}. Delete or rename it to get a fresh copy.")
             continue
-        write_text(path, content())
+        write_text(path, nbformat.writes(to_notebook(rewriter.rewrite(page))))
         print(f"Wrote {path}")
 
 

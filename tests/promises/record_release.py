@@ -111,6 +111,7 @@ def pages(out, scratch):
         # A section's second name is a span, and the sections of boxes have no heading.
         sections = page.select("article section:has(> :is(h1, h2, h3, h4, h5, h6))")
         tags = [t for s in sections for t in (s, *s.select(":scope > span[id]")) if t.get("id")]
+        tags += page.select("article :is([id^=equation-eq-], figure[id^=fig-], .exercise[id])")
         found[path.relative_to(site).as_posix()] = [tag["id"] for tag in tags]
     write_json(out / "pages.json", found)
 

@@ -1,6 +1,6 @@
 """The notebooks that readers and instructors hold from a release still run.
 
-Those that train for minutes are only read, unless ``--book --old-notebooks`` is given.
+Those that train for minutes are only read, unless ``--book --all-notebooks`` is given.
 """
 
 import ast
@@ -29,7 +29,7 @@ def labs(release):
 
 
 def pytest_generate_tests(metafunc):
-    whole = metafunc.config.getoption("--old-notebooks")
+    whole = metafunc.config.getoption("--all-notebooks")
     runs = metafunc.definition.get_closest_marker("book")
     chosen = {
         f"{release.name}-{name}": cells

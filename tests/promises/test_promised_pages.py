@@ -1,8 +1,12 @@
 """Every released address still leads to a page or a notebook."""
 
+import json
+from functools import cache
+
 import nbformat
 import pytest
 import yaml
+from lxml import html
 from releases import RELEASES, ROOT, recorded
 
 pytestmark = pytest.mark.parametrize("release", RELEASES, ids=lambda release: release.name)
@@ -39,3 +43,24 @@ def test_every_address_is_on_the_site(release):
     for address in addresses:
         if address.endswith(".ipynb"):
             assert nbformat.read(SITE / address, 4).cells, address
+
+
+@cache
+def built(path):
+    """Return a page's ids, and its table of those that moved."""
+    tree = html.fromstring(path.read_bytes())
+    return set(tree.xpath("//@id")), json.loads(tree.findtext(".//script[@id='moved']") or "{}")
+
+
+@pytest.mark.book
+def test_every_heading_equation_figure_and_exercise_can_still_be_reached(release):
+    lost = []
+    for address, anchors in recorded(release, "pages").items():
+        for anchor in anchors:
+            here, moved = built(SITE / address)
+            if anchor not in here:
+                page, _, target = moved.get(anchor, "lost.html").partition("#")
+                path = (SITE / address).with_name(page)
+                if not path.is_file() or target not in {"", *built(path)[0]}:
+                    lost.append(f"{address}#{anchor}")
+    assert lost == []

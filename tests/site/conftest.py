@@ -5,6 +5,7 @@ from playwright.sync_api import sync_playwright
 
 from sentemb_book.export.pdf import launch
 from sentemb_book.pages import ROOT, pages
+from sentemb_lib.figures.live.scripts import site_script, stylesheet
 
 
 @pytest.fixture(scope="module")
@@ -40,3 +41,18 @@ def visit(tab):
         return tab
 
     return visit
+
+
+@pytest.fixture
+def show(tab, tmp_path):
+    """Put a live figure on a page of its own."""
+
+    def show(figure):
+        head = f'<meta charset="utf-8"><style>{stylesheet()}</style><script src="a.js"></script>'
+        (tmp_path / "a.js").write_text(site_script(), encoding="utf-8")
+        (tmp_path / "a.html").write_text(f"<!doctype html>{head}{figure.html()}", encoding="utf-8")
+        tab.goto((tmp_path / "a.html").as_uri())
+        return tab.locator(".live-app")
+
+    yield show
+    assert tab.problems == []

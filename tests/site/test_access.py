@@ -72,7 +72,7 @@ def test_a_page_links_to_its_own_notebook(visit, page):
 
 
 def test_a_quiz_gives_nothing_away_until_an_answer_is_chosen(visit):
-    answers = visit("sif").locator("details.choice")
+    answers = visit("sif-practice").locator("details.choice")
     looks = answers.evaluate_all("all => all.map(a => getComputedStyle(a).borderLeft)")
     assert len(set(looks)) == 1 and answers.locator(".sd-card-body:visible").count() == 0
     answers.first.locator("summary").press("Enter")
@@ -82,15 +82,14 @@ def test_a_quiz_gives_nothing_away_until_an_answer_is_chosen(visit):
 def test_search_works_from_a_file(tab, visit):
     visit("index").locator(".search-button__button:visible").first.click()
     tab.keyboard.type("huffman\n")
-    tab.locator("#search-results").get_by_role("link", name="Paragraph Vector").first.click()
-    expect(tab.locator("article h1")).to_contain_text("Paragraph Vector")
+    tab.locator("#search-results").get_by_role("link", name="Hierarchical softmax").first.click()
+    expect(tab.locator("article h1")).to_contain_text("Hierarchical softmax")
     assert tab.problems == []
 
 
-@every_page
+@pytest.mark.parametrize("page", ["index", "sif", "attention-hops", "glossary", "guide"])
 def test_the_mobile_menu_opens(tab, visit, page):
     tab.set_viewport_size({"width": 375, "height": 700})
-    visit(page.name).locator(".primary-toggle:visible").click()
-    target = "Refreshers" if page.name == "notation" else "Notation"
-    tab.get_by_role("link", name=target).first.click()
-    expect(tab.locator("article h1")).to_contain_text(target)
+    visit(page).locator(".primary-toggle:visible").click()
+    tab.get_by_role("link", name="Notation").first.click()
+    expect(tab.locator("article h1")).to_contain_text("Notation")

@@ -12,7 +12,6 @@ from torch import nn
 from sentemb_lib import tokenize
 from sentemb_lib.attention import attend, attention_penalty, layers
 from sentemb_lib.figures.live.attention import aspects_figure, attention_figure
-from sentemb_lib.figures.live.scripts import site_script, stylesheet
 
 pytestmark = pytest.mark.book
 MARKERS = ["plot", "actor", "soup"]
@@ -45,19 +44,6 @@ def run(word_vectors):
         return [out[0].detach() for out in model(X, torch.ones(X.shape[:2], dtype=torch.bool))]
 
     return run
-
-
-@pytest.fixture
-def show(tab, tmp_path):
-    def show(figure):
-        head = f'<meta charset="utf-8"><style>{stylesheet()}</style><script src="a.js"></script>'
-        (tmp_path / "a.js").write_text(site_script(), encoding="utf-8")
-        (tmp_path / "a.html").write_text(f"<!doctype html>{head}{figure.html()}", encoding="utf-8")
-        tab.goto((tmp_path / "a.html").as_uri())
-        return tab.locator(".live-app")
-
-    yield show
-    assert tab.problems == []
 
 
 @pytest.fixture

@@ -11,6 +11,7 @@ import pytest
 from playwright.sync_api import expect
 
 pytestmark = pytest.mark.book
+ERRORS = "[data-mime-type='application/vnd.jupyter.error']"
 
 
 @pytest.fixture
@@ -38,21 +39,29 @@ def lab_url(tmp_path, scratch_home):
         lab.wait()
 
 
-def test_a_chapter_runs_in_jupyterlab_and_its_widgets_respond(lab_url, tab):
+def run_all(tab, url):
     tab.set_viewport_size({"width": 1300, "height": 2000})
-    tab.goto(f"{lab_url}/lab/tree/sif.ipynb?token=test")
+    tab.goto(f"{url}?token=test")
     expect(tab.get_by_text("| Idle")).to_be_visible(timeout=90_000)
-    expect(tab.locator(".jp-RenderedImage img")).to_have_count(1, timeout=60_000)  # the diagram
+    expect(tab.locator(".jp-RenderedMarkdown:visible").first).to_be_visible(timeout=60_000)
     tab.get_by_role("menuitem", name="Run", exact=True).click()
     tab.get_by_text("Run All Cells", exact=True).click()
-    panel = tab.locator(".jp-CodeCell").filter(has=tab.locator(".widget-button"))
-    expect(panel).to_have_count(1, timeout=300_000)
 
+
+def test_a_lesson_and_a_retest_run_in_jupyterlab_and_their_widgets_respond(lab_url, tab):
+    run_all(tab, f"{lab_url}/lab/tree/sif.ipynb")
     live = tab.locator(".live-app").first
+    expect(live).to_be_attached(timeout=120_000)
+    expect(tab.get_by_text("| Idle")).to_be_visible(timeout=120_000)
     before = live.get_by_role("status").text_content()
     live.get_by_role("slider").press("ArrowRight")
     expect(live.get_by_role("status")).not_to_have_text(before)
+    assert tab.locator(".jp-RenderedMarkdown mjx-container").count() > 20
+    assert tab.locator(ERRORS).count() == 0
 
+    run_all(tab, f"{lab_url}/lab/workspaces/second/tree/sif-retest.ipynb")
+    panel = tab.locator(".jp-CodeCell").filter(has=tab.locator(".widget-button"))
+    expect(panel).to_have_count(1, timeout=300_000)
     panel.get_by_role("button", name="Train").click()
     expect(panel).to_contain_text("With a = 0.001,", timeout=90_000)
     panel.get_by_role("slider").first.press("ArrowRight")
@@ -60,5 +69,4 @@ def test_a_chapter_runs_in_jupyterlab_and_its_widgets_respond(lab_url, tab):
     panel.get_by_role("button", name="Train").click()
     expect(panel).to_contain_text("With a = 0.01,", timeout=90_000)
     expect(panel.locator("img")).to_have_count(1, timeout=30_000)
-    assert tab.locator(".jp-RenderedMarkdown mjx-container").count() > 20
-    assert tab.locator("[data-mime-type='application/vnd.jupyter.error']").count() == 0
+    assert tab.locator(ERRORS).count() == 0

@@ -18,21 +18,24 @@ from sentemb_lib import (
     SelfAttentive,
     WordVectors,
     datasets,
+    tokenize,
 )
 from sentemb_lib.attention import attention_penalty
 from sentemb_lib.experiments import fit_cached
+from sentemb_lib.figures.live.paraphrastic import lstm_figure
 from sentemb_lib.paragraph import huffman_paths
 from sentemb_lib.paraphrastic.equations import candidates, margin_loss
 
-pytestmark = [pytest.mark.book, pytest.mark.usefixtures("real_home")]
+pytestmark = [pytest.mark.book, pytest.mark.usefixtures("scratch_home")]
 NEW = "An old man tells a funny story, but the END is far too long"
+MAPS = ["sif-build", "paragraph-retest", "paraphrastic-average", "attention-retest"]
 TYPED = [
     ("index", "sif"),
     ("sif", "sif"),
     ("paragraph", "window"),
-    ("paragraph", "inference"),
-    ("paraphrastic", "lstm"),
-    ("attention", "attention"),
+    ("paragraph-inference", "inference"),
+    ("paraphrastic-gates", "lstm"),
+    ("attention-one-hop", "attention"),
 ]
 
 
@@ -84,21 +87,24 @@ def test_the_window(figure, pocket):
 
 
 def test_inference(figure, pocket):
-    app = figure("paragraph", "inference")
+    app = figure("paragraph-inference", "inference")
     app.get_by_role("textbox").fill(NEW)
     path = pocket.inference_path(NEW)[:, 32:]
     assert app.get_by_role("slider").input_value() == str(len(path) - 1)
     app.get_by_role("slider").fill("2")
     np.testing.assert_allclose(result(app)["vector"], path[2], atol=0.03 * abs(path[2]).max())
-    nearest = pocket.similarity(path[2], pocket.document_vectors_[:600, 32:]).argmax()
+    shown = app.evaluate("root => JSON.parse(root.parentNode.firstChild.textContent).texts")
+    reviews = datasets.reviews("imdb", "train").texts[:3000]
+    rows = [next(i for i, r in enumerate(reviews) if r.startswith(text[:-3])) for text in shown]
+    nearest = pocket.similarity(path[2], pocket.document_vectors_[rows, 32:]).argmax()
     assert nearest in result(app)["nearest"]
 
 
 @pytest.mark.parametrize("switched_off", [None, "Peepholes", "Output gate"])
-def test_the_lstm(figure, switched_off):
-    pairs = datasets.paraphrases("train").pairs[:50_000]
+def test_the_lstm(show, switched_off):
+    pairs = datasets.paraphrases("train").pairs[:10_000]
     model = fit_cached(Paraphrastic(WordVectors.from_pretrained(), "lstm"), pairs)
-    app, w = figure("paraphrastic", "lstm"), model.weights_
+    app, w = show(lstm_figure(model, tokenize(NEW), "a story")), model.weights_
     app.get_by_role("textbox").fill(NEW)
     app.get_by_role("slider").fill("6")
     if switched_off:
@@ -116,7 +122,8 @@ def test_the_lstm(figure, switched_off):
 def test_attention(figure, name, penalty):
     train = datasets.reviews("mr", "train")
     model = SelfAttentive(WordVectors.from_pretrained(), penalty=penalty)
-    model, app = fit_cached(model, train.texts, train.labels), figure("attention", "attention")
+    model = fit_cached(model, train.texts, train.labels)
+    app = figure("attention-retest", "attention")
     app.get_by_role("textbox").fill(NEW)
     app.get_by_role("combobox").select_option(name)
     np.testing.assert_allclose(result(app)["A"], model.attention(NEW)[1], atol=0.08)
@@ -143,7 +150,7 @@ def test_the_margin_by_mouse_and_keyboard(figure, tab):
 
 
 def test_the_penalty_and_its_descent(figure):
-    app = figure("attention", "penalty")
+    app = figure("attention-hops", "penalty")
     app.get_by_label("Hop 2 on film").fill("0.6")
     seen = result(app)
     A = torch.tensor(seen["A"], dtype=torch.float64)
@@ -156,7 +163,7 @@ def test_the_penalty_and_its_descent(figure):
     np.testing.assert_allclose(result(app)["A"], scores.softmax(dim=1).detach(), atol=1e-9)
 
 
-@pytest.mark.parametrize("page", ["sif", "paragraph", "paraphrastic", "attention"])
+@pytest.mark.parametrize("page", MAPS)
 def test_the_map_can_be_explored(figure, page):
     app = figure(page, "map")
     app.locator("circle").nth(17).hover(force=True)

@@ -1,13 +1,19 @@
-"""The exported notebooks, run from top to bottom outside the checkout."""
+"""The notebooks that the site gives out.
+
+The build has run every page's code in an empty folder, so a notebook with the same code runs too.
+What a build leaves out is widgets, and those are run here. ``--all-notebooks`` runs everything.
+"""
 
 import nbformat
 import pytest
 from nbclient import NotebookClient
 
-from sentemb_book import cli
-from sentemb_book.pages import pages
+from sentemb_book.pages import ROOT, code_cells, pages, read_notebook
 
 pytestmark = pytest.mark.book
+WIDGET = "application/vnd.jupyter.widget-view+json"
+RUNNING = [page for page in pages() if page.runs]
+QUICK = ["index", "sif-build", "paragraph", "paraphrastic", "attention-hops", "own-text"]
 PRESS = """
 button, status = _panel.children[-2].children
 button.click()
@@ -15,25 +21,50 @@ assert status.value == "Done.", status.value
 """
 
 
-@pytest.fixture(scope="module")
-def folder(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("my notebooks")
-    assert cli.main(["notebooks", str(folder)]) == 0
-    return folder
+def pytest_generate_tests(metafunc):
+    if "whole" in metafunc.fixturenames:
+        every = metafunc.config.getoption("--all-notebooks")
+        chosen = [page for page in RUNNING if every or page.name in QUICK]
+        metafunc.parametrize("whole", chosen, ids=lambda page: page.name)
 
 
-@pytest.mark.parametrize("page", [page for page in pages() if page.runs], ids=lambda p: p.name)
-def test_a_notebook_runs_and_its_panel_trains(folder, page, scratch_home):
-    notebook = nbformat.read(folder / f"{page.name}.ipynb", as_version=4)
-    panels = [cell for cell in notebook.cells if "\npanel(" in cell.source]
-    assert len(panels) == ("Claims(" in page.text)
-    for cell in panels:
-        cell.source = cell.source.replace("\npanel(", "\n_panel = panel(") + PRESS
+def downloaded(page):
+    return nbformat.read(ROOT / "_build" / "html" / "notebooks" / f"{page.name}.ipynb", 4)
+
+
+def shown_by(notebook, folder):
+    """Run a notebook, and return the kind of each output."""
     client = NotebookClient(notebook, timeout=900, resources={"metadata": {"path": folder}})
     # nbclient plays the browser's part for an Output widget by writing to the socket on which it
     # is waiting, and can then miss the cell's reply. Without that, the output goes to the cell.
     client.comm_open_handlers.clear()
     client.execute()
-    shown = [key for c in notebook.cells for o in c.get("outputs", []) for key in o.get("data", {})]
-    assert shown.count("image/png") >= page.text.count("plt.show()")
-    assert ("application/vnd.jupyter.widget-view+json" in shown) >= (".live" in page.text)
+    return [key for c in code_cells(notebook) for out in c.outputs for key in out.get("data", {})]
+
+
+@pytest.mark.parametrize("page", RUNNING, ids=lambda page: page.name)
+def test_a_notebook_has_the_code_that_the_build_ran(page):
+    built = [cell.source for cell in code_cells(read_notebook(page.text))]
+    notebook = downloaded(page)
+    if page.kind == "practice":  # a solution's code is shown, and not run
+        text = "\n".join(cell.source for cell in notebook.cells)
+        assert all(source in text for source in built)
+    else:
+        assert [cell.source for cell in code_cells(notebook)] == built
+
+
+def test_a_notebook_runs_with_its_pictures_and_live_figures(whole, tmp_path, scratch_home):
+    notebook = downloaded(whole)
+    shown, code = shown_by(notebook, tmp_path), "".join(c.source for c in code_cells(notebook))
+    assert shown.count("image/png") >= code.count("plt.show()")
+    assert (WIDGET in shown) == (".live" in code)
+
+
+@pytest.mark.parametrize("paper", ["sif", "paragraph", "paraphrastic", "attention"])
+def test_a_panel_trains_after_only_the_first_cell(paper, tmp_path, scratch_home):
+    notebook = downloaded(next(p for p in RUNNING if p.name == f"{paper}-retest"))
+    first, *others = code_cells(notebook)
+    (panel,) = (cell for cell in others if "\npanel(" in cell.source)
+    panel.source = panel.source.replace("\npanel(", "\n_panel = panel(") + PRESS
+    notebook.cells = [first, panel]
+    assert {"image/png", "text/html"} & set(shown_by(notebook, tmp_path))

@@ -25,10 +25,10 @@ def test_the_pdf_holds_the_whole_book(tmp_path):
     assert sum(len(sheet.images) for sheet in sheets) >= source.count("plt.show()")
     assert not re.findall(r"\\frac|\\lVert|\\\(|Show the code", whole)
 
-    for title in ["2. SIF: a better average", "5.3. The penalty", "Glossary"]:
+    for title in ["2. SIF: a better average", "Many hops, and the penalty", "Glossary"]:
         number = int(re.search(rf"{re.escape(title)} (\d+)", " ".join(texts[1:5]))[1])
         assert title in texts[number - 1]
 
     marks = {mark.title: mark for mark in reader.outline if not isinstance(mark, list)}
-    assert len(marks) == len(pages())
+    assert len(marks) == len([page for page in pages() if not page.parent])
     assert texts[reader.get_destination_page_number(marks["Glossary"])].startswith("Glossary")

@@ -1,0 +1,75 @@
+"""The shape of a chapter, and what every lesson must have."""
+
+import re
+
+import pytest
+
+from sentemb_book.pages import code_cells, pages, read_notebook
+
+LESSONS = [page for page in pages() if page.number and page.kind == "lesson"]
+PAPERS = ["sif", "paragraph", "paraphrastic", "attention"]
+every_lesson = pytest.mark.parametrize("page", LESSONS, ids=lambda page: page.name)
+STANDARD = """confidence interval, hyperparameter, backpropagation, hidden state, logit, PMI, InfoNCE,
+distributional hypothesis, anisotropy, residual connection, layer normalisation, SimCSE, MTEB,
+SentEval, Spearman"""
+PRIVATE = r"leash|\bbrake|\bbowl|likeness|loudness|stranger|home (advantage|score)"
+
+
+def prose(page):
+    cells = read_notebook(page.text).cells
+    return "\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
+
+
+def open_code(page):
+    """The code that a reader sees without unfolding anything."""
+    cells = code_cells(read_notebook(page.text))
+    return "\n".join(cell.source for cell in cells if not cell.metadata.get("tags"))
+
+
+@pytest.mark.parametrize("paper", PAPERS)
+def test_a_paper_has_lessons_then_a_retest_then_practice(paper):
+    kinds = [page.kind for page in pages() if page.chapter == paper]
+    assert kinds[-2:] == ["retest", "practice"] and set(kinds[:-2]) == {"lesson"}
+
+
+@every_lesson
+def test_a_lesson_opens_with_a_question_and_closes_with_what_to_remember(page):
+    opening, *sections = prose(page).split("\n## ")
+    assert "?" in opening
+    assert any(section.startswith("What to remember") for section in sections[-2:])
+    assert "{exercise}" not in page.text and "Claims(" not in page.text
+
+
+@every_lesson
+def test_a_lesson_has_no_gap_left_to_fill(page):
+    assert re.findall(r"^(?:- )?[A-Z]{3,}\d?$", prose(page), re.M) == []
+
+
+@every_lesson
+def test_open_code_fits_the_page(page):
+    assert [line for line in open_code(page).splitlines() if len(line) > 88] == []
+
+
+@pytest.mark.parametrize("name", ["paragraph-training", "paraphrastic-gates", "attention-one-hop"])
+def test_the_readers_model_is_trained_in_the_open_and_the_library_comes_last(name):
+    (page,) = (page for page in LESSONS if page.name == name)
+    before, after = re.split(r"^## .*library$", page.text, flags=re.M)
+    assert re.search(r"^class \w+", open_code(page), re.M)
+    assert "fit_cached(" not in before and "figures.check_close(" in after
+
+
+@pytest.mark.parametrize("term", re.split(r",\s", STANDARD))
+def test_the_fields_terms_are_taught_and_in_the_glossary(term):
+    assert any(term.lower() in prose(page).lower() for page in LESSONS)
+    assert term.lower() in next(p.text for p in pages() if p.name == "glossary").lower()
+
+
+def test_no_page_or_slide_uses_a_private_term():
+    root = LESSONS[0].path.parents[1]
+    for path in [*root.glob("chapters/*.md"), *root.glob("course/**/*.md")]:
+        found = re.search(PRIVATE, path.read_text(encoding="utf-8"), re.I)
+        assert not found, (path.name, found)
+
+
+def test_the_primer_comes_before_any_other_use_of_pytorch():
+    assert next(p.name for p in pages() if "import torch" in p.text) == "foundations-pytorch"
