@@ -23,7 +23,7 @@ repository:
   url: ""
   branch: main
 launch_buttons:
-  binderhub_url: "" # leave this empty: sentemb_book/launch.py makes the buttons
+  binderhub_url: "" # leave this empty: sentemb_book/build/launch.py makes the buttons
 
 sphinx:
   extra_extensions:
