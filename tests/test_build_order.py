@@ -44,11 +44,14 @@ def test_the_site_is_written_as_the_pages_finish(tmp_path):
         one=chapter("One", "print(6 * 7 * 1001)") + "\nSee [the retest](one-retest.md).\n",
         one_retest=chapter("Retest", held_until(tmp_path / "go")) + "\nProse to read.\n",
         two=chapter("Two", "1 / 0"),
+        three="# Three\n",
     )
+    unaffected = book / "_build" / "html" / "chapters" / "three.html"
     options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
     with subprocess.Popen([sys.executable, "-c", BUILD], cwd=book, **options) as build:
         try:
             assert "index.html" in read_until(build, "You can start reading")
+            written = unaffected.stat().st_mtime_ns
             read_until(build, "On the site: 2 of the 3")
             waiting, lesson = built(book, "one-retest"), built(book, "one")
             assert "Prose to read" in waiting and "results are on the way" in waiting
@@ -60,6 +63,7 @@ def test_the_site_is_written_as_the_pages_finish(tmp_path):
         assert "page two, code cell 1" in build.communicate()[1] and build.returncode == 1
     assert "12321" in built(book, "one-retest") and "no-results" not in built(book, "one-retest")
     assert "code failed" in built(book, "two")
+    assert unaffected.stat().st_mtime_ns == written  # or each update would take as long as the first
 
 
 def test_a_chapters_name_runs_all_its_pages_and_the_rest_say_how_to_run_them(tmp_path):

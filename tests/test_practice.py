@@ -3,8 +3,9 @@
 import re
 
 import pytest
+from pybtex.database import parse_file
 
-from sentemb_book.pages import pages
+from sentemb_book.pages import ROOT, pages
 
 CHAPTERS = [page for page in pages() if page.kind == "practice"]
 PAPERS = [p for p in CHAPTERS if p.chapter in {q.chapter for q in pages() if q.makes_claims}]
@@ -44,3 +45,8 @@ def test_the_glossary_is_in_order_and_each_entry_says_where_to_read_more():
     terms = [term.lower() for term, _ in entries]
     assert len(terms) > 50 and terms == sorted(terms)
     assert all(" See [" in line for _, senses in entries for line in senses.splitlines())
+
+
+def test_every_reference_links_to_its_paper():
+    entries = parse_file(str(ROOT / "chapters" / "references.bib"), encoding="utf-8").entries
+    assert [k for k, e in entries.items() if not e.fields.get("url", "").startswith("https")] == []

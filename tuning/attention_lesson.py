@@ -79,4 +79,4 @@ if __name__ == "__main__":
     rows = {key: [np.mean(s, axis=0)[0], np.min(s, axis=0)[1]] for key, s in runs.items()}
     table = pd.DataFrame(rows, index=["mean accuracy", "least top 3"]).T
     print(table.rename_axis(["dropout", "learning rate", "epochs"]).round(1).to_string())
-    print("Chosen:", table[table["least top 3"] >= 45]["mean accuracy"].idxmax())
+    print("Chosen:", *table[table["least top 3"] >= 45]["mean accuracy"].idxmax())

@@ -161,4 +161,6 @@ def _authors(entry: Entry) -> str:
 def _reference(entry: Entry) -> str:
     fields = entry.fields
     venue = _plain(fields.get("booktitle") or fields["journal"])
-    return f"- {_authors(entry)} ({fields['year']}). {_plain(fields['title'])}. *{venue}*."
+    title = _plain(fields["title"])
+    linked = f"[{title}]({fields['url']})" if "url" in fields else title
+    return f"- {_authors(entry)} ({fields['year']}). {linked}. *{venue}*."

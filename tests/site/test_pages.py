@@ -12,6 +12,7 @@ from playwright.sync_api import expect
 from sentemb_book.pages import ROOT, pages
 
 pytestmark = pytest.mark.book
+REFERENCES = (ROOT / "chapters" / "references.bib").read_text(encoding="utf-8")
 every_page = pytest.mark.parametrize("page", pages(), ids=lambda page: page.name)
 
 
@@ -33,7 +34,7 @@ def test_a_page_works_offline_and_a_lesson_is_short(tab, visit, page):
     prose = " ".join(tab.locator("article p").all_inner_texts())
     assert not re.findall(r"\$\S.{0,40}\$|\{\w+\}`|:::", prose)
     for link in tab.locator("article a[href]").evaluate_all("all => all.map(a => a.href)"):
-        if not (link.startswith("https://") and link.rstrip("/") in page.text):
+        if not (link.startswith("https://") and link.rstrip("/") in page.text + REFERENCES):
             assert Path(url2pathname(urlparse(link).path)).is_file(), link
     assert tab.problems == []
     if page.exported:  # its notebook counts equations and exercises by itself
