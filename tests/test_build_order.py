@@ -63,7 +63,9 @@ def test_the_site_is_written_as_the_pages_finish(tmp_path):
         assert "page two, code cell 1" in build.communicate()[1] and build.returncode == 1
     assert "12321" in built(book, "one-retest") and "no-results" not in built(book, "one-retest")
     assert "code failed" in built(book, "two")
-    assert unaffected.stat().st_mtime_ns == written  # or each update would take as long as the first
+    assert (
+        unaffected.stat().st_mtime_ns == written
+    )  # or each update would take as long as the first
 
 
 def test_a_chapters_name_runs_all_its_pages_and_the_rest_say_how_to_run_them(tmp_path):

@@ -9,9 +9,9 @@ from sentemb_book.pages import code_cells, pages, read_notebook
 LESSONS = [page for page in pages() if page.number and page.kind == "lesson"]
 PAPERS = ["sif", "paragraph", "paraphrastic", "attention"]
 every_lesson = pytest.mark.parametrize("page", LESSONS, ids=lambda page: page.name)
-STANDARD = """confidence interval, hyperparameter, backpropagation, hidden state, logit, PMI, InfoNCE,
-distributional hypothesis, anisotropy, residual connection, layer normalisation, SimCSE, MTEB,
-SentEval, Spearman"""
+STANDARD = """confidence interval, hyperparameter, backpropagation, hidden state, logit, PMI,
+InfoNCE, distributional hypothesis, anisotropy, residual connection, layer normalisation, SimCSE,
+MTEB, SentEval, Spearman"""
 PRIVATE = r"leash|\bbrake|\bbowl|likeness|loudness|stranger|home (advantage|score)"
 
 
@@ -42,7 +42,7 @@ def test_a_lesson_opens_with_a_question_and_closes_with_what_to_remember(page):
 
 @every_lesson
 def test_a_lesson_has_no_gap_left_to_fill(page):
-    assert re.findall(r"^(?:- )?[A-Z]{3,}\d?$", prose(page), re.M) == []
+    assert re.findall(r"^(?:- )?[A-Z]{3,}\d?$|\b(?:TRY|TODO)", prose(page), re.M) == []
 
 
 @every_lesson

@@ -1,4 +1,4 @@
-"""Choose the hyperparameters of the one-hop lesson on MR's dev split. It never reads the test split.
+"""Choose the one-hop lesson's hyperparameters on MR's dev split. It never reads the test split.
 
 The model and the loop are those of chapters/attention-one-hop.md. The lesson wants attention that
 can be seen, so the rule is: the best mean dev accuracy, among the settings whose top three words

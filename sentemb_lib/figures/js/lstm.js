@@ -9,7 +9,7 @@ const STRIPS = {
   forget: "forget gate",
   cell: "cell",
   output: "output gate",
-  state: "state",
+  state: "hidden state",
 };
 
 function strip(name, values) {

@@ -2,7 +2,8 @@
 
 A figure can run a reader's own ``nn.Module``. It is called as ``model(X, mask)`` and returns the
 logits and A. The page repeats the chapter's equations with its weights, which it finds by name:
-the LSTMs ``forwards`` and ``backwards``, ``W_s1``, ``W_s2``, and the layers ``dense`` and ``output``.
+the LSTMs ``forwards`` and ``backwards``, ``W_s1``, ``W_s2``, and the layers ``dense`` and
+``output``.
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
