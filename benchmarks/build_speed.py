@@ -46,7 +46,7 @@ class Timing:
 def build(book: Path, home: Path) -> Timing:
     """Build, and watch the site as a reader would who kept reloading it."""
     command = [sys.executable, "-m", "sentemb_book", "build"]
-    timing, log, seen = Timing(), book.parent / "build.log", {}
+    timing, log, seen = Timing(), book.parent / "build.log", dict[Page, int]()
     files = {page: book / "_build" / "html" / page.address for page in pages(book)}
     settings, start = os.environ | {"SENTEMB_HOME": str(home)}, time.perf_counter()
     with log.open("wb") as out, psutil.Popen(command, cwd=book, env=settings, stdout=out) as run:

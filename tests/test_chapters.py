@@ -1,6 +1,7 @@
 """The chapters' sources, and the notebooks that are made from them."""
 
 import re
+import shutil
 import subprocess
 import sys
 
@@ -35,6 +36,7 @@ def test_every_figure_has_a_caption_and_alt_text(page):
 
 def test_the_cells_pass_ruff(exported):
     rules = ["--isolated", "--no-cache", "--select", "E4,E7,E9,F", "--ignore", "E402"]
+    rules += ["--per-file-ignores", "*-practice.ipynb:F401"]  # solutions are shown, and not run
     command = [sys.executable, "-m", "ruff", "check", *rules, str(exported)]
     result = subprocess.run(command, capture_output=True, encoding="utf-8", check=False)
     assert result.returncode == 0, result.stdout
@@ -63,7 +65,9 @@ def test_diagrams_are_there_before_the_notebook_is_run(exported):
     assert len(diagrams) >= 7 and all("image/png" in c.outputs[0].data for c in diagrams)
 
 
-def test_a_readers_edits_are_never_overwritten(tmp_path):
+def test_a_readers_edits_are_never_overwritten(exported, tmp_path):
+    shutil.copytree(exported, tmp_path, dirs_exist_ok=True)
+    (tmp_path / "foundations.ipynb").unlink()
     (tmp_path / "sif.ipynb").write_text("mine", encoding="utf-8")
     assert cli.main(["notebooks", str(tmp_path)]) == 0
     assert (tmp_path / "sif.ipynb").read_text(encoding="utf-8") == "mine"

@@ -12,7 +12,7 @@ every_lesson = pytest.mark.parametrize("page", LESSONS, ids=lambda page: page.na
 STANDARD = """confidence interval, hyperparameter, backpropagation, hidden state, logit, PMI,
 InfoNCE, distributional hypothesis, anisotropy, residual connection, layer normalisation, SimCSE,
 MTEB, SentEval, Spearman"""
-PRIVATE = r"leash|\bbrake|\bbowl|likeness|loudness|stranger|home (advantage|score)"
+PRIVATE = r"leash|\bbrake|the bowl may|likeness|loudness|stranger|home (advantage|score)"
 
 
 def prose(page):

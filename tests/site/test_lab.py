@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 import time
@@ -9,6 +10,8 @@ import time
 import psutil
 import pytest
 from playwright.sync_api import expect
+
+from sentemb_book.pages import ROOT
 
 pytestmark = pytest.mark.book
 ERRORS = "[data-mime-type='application/vnd.jupyter.error']"
@@ -21,6 +24,8 @@ def lab_url(tmp_path, scratch_home):
     quiet += ["--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"]
     private = {f"JUPYTER_{name}_DIR": str(tmp_path / name) for name in ("CONFIG", "RUNTIME")}
     log = tmp_path / "log"
+    shutil.copytree(ROOT / "_build" / "html" / "notebooks", tmp_path / "notebooks")
+    (tmp_path / "notebooks" / "sif.ipynb").unlink()  # the command writes what is missing
     with log.open("wb") as output:
         command = [sys.executable, "-m", "sentemb_book", "lab", *options, *quiet]
         lab = psutil.Popen(
