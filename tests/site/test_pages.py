@@ -6,6 +6,7 @@ from pathlib import Path
 from urllib.parse import urlparse
 from urllib.request import url2pathname
 
+import nbformat
 import pytest
 from playwright.sync_api import expect
 
@@ -38,7 +39,10 @@ def test_a_page_works_offline_and_a_lesson_is_short(tab, visit, page):
             assert Path(url2pathname(urlparse(link).path)).is_file(), link
     assert tab.problems == []
     if page.exported:  # its notebook counts equations and exercises by itself
-        notebook = (ROOT / "_build/html/notebooks" / f"{page.name}.ipynb").read_text("utf-8")
+        link = tab.get_by_role("link", name="Download this page").get_attribute("href")
+        cells = nbformat.read(ROOT / "_build" / "html" / "chapters" / link, as_version=4).cells
+        notebook = "\n".join(["", *(cell.source for cell in cells)])
+        assert re.search(r"\n# .+\n", page.text)[0] in notebook
         equations = re.findall(r"[\d.]+", " ".join(tab.locator(".eqno").all_text_contents()))
         assert equations == re.findall(r"\\tag\{(.+?)\}", notebook)
         exercises = tab.locator(".exercise .caption-number").all_text_contents()

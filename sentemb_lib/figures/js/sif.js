@@ -21,7 +21,11 @@ export function render({ model, el }) {
       const weights = text.ids.map((id) => value / (value + data.p[id]));
       const v = combine(weights, rows, u.length); // 1 / |s| would change no cosine
       if (removal.input.checked) add(v, -dot(u, v), u);
-      const look = (t) => ({ style: `background:${tint(weights[t])}`, below: fixed(weights[t]) });
+      const largest = Math.max(...weights); // a cosine depends only on the weights' proportions
+      const look = (t) => ({
+        style: `background:${tint(weights[t] / largest)}`,
+        below: weights[t] < 0.01 ? weights[t].toPrecision(1) : fixed(weights[t]),
+      });
       shown[i].replaceChildren(words(text, look), html("p", { class: "note" }, text.note));
       return { v, weights, plain: combine(rows.map(() => 1), rows, u.length) };
     });
