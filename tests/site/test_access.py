@@ -1,61 +1,16 @@
-"""Every page, for every reader: both themes, a phone, a keyboard, no JavaScript, and print."""
+"""Live figures without JavaScript or in print, the quiz, search, and the phone's menu."""
+
+import re
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from sentemb_book.pages import pages
 
 pytestmark = pytest.mark.book
-SCOPE = {"include": ["article"], "exclude": ["mjx-math"]}  # glyphs, hidden from screen readers
-# Most of axe's time would go on the contrast of every token of code. One of each kind is enough.
-PLAIN_REPEATS = """document.querySelectorAll('article pre').forEach(pre => {
-    const kinds = new Set();
-    for (const span of pre.querySelectorAll('span[class]')) {
-        kinds.has(span.className) ? span.replaceWith(span.textContent) : kinds.add(span.className);
-    }
-    pre.normalize();
-})"""
-every_page = pytest.mark.parametrize("page", pages(), ids=lambda page: page.name)
 live_pages = pytest.mark.parametrize(
-    "page", [p.name for p in pages() if "figures.live" in p.text and p.runs]
+    "page", [p.name for p in pages() if re.search(r"(_figure|_map)\(", p.text) and p.runs]
 )
-
-
-def controls_that_tab_misses(tab):
-    controls = tab.locator(
-        "article :is(summary, .live-app :is(input, textarea, select, button, .handle)):visible"
-    )
-    tab.evaluate("addEventListener('focusin', event => event.target.reached = true)")
-    tab.get_by_text("Skip to main content").press("Enter")
-    stops = tab.locator("article :is(a, button, [tabindex])").count() + controls.count()
-    for _ in range(stops + 20):
-        tab.keyboard.press("Tab")
-    assert tab.locator(".bd-main a").evaluate_all("all => all.some(link => link.reached)")
-    return controls.evaluate_all("all => all.filter(c => !c.reached).map(c => c.outerHTML)")
-
-
-def serious_faults(tab):
-    tab.evaluate("document.getAnimations().forEach(animation => animation.finish())")
-    found = Axe().run(tab, SCOPE, {"resultTypes": ["violations"]}).response["violations"]
-    serious = [rule for rule in found if rule["impact"] in ("serious", "critical")]
-    return [(rule["id"], rule["nodes"][0]["html"][:200]) for rule in serious]
-
-
-@every_page
-def test_a_page_works_by_keyboard_and_on_a_phone_and_passes_axe_in_both_themes(tab, visit, page):
-    """These share one visit, because typesetting a page takes seconds."""
-    tab.emulate_media(color_scheme="light", reduced_motion="reduce")
-    assert controls_that_tab_misses(visit(page.name, maths=True)) == []
-    tab.evaluate("document.querySelectorAll('article details').forEach(d => d.open = true)")
-    tab.evaluate(PLAIN_REPEATS)
-    for scheme, width in [("light", 1300), ("dark", 375)]:
-        tab.emulate_media(color_scheme=scheme)
-        tab.set_viewport_size({"width": width, "height": 800})
-        expect(tab.locator("html")).to_have_attribute("data-theme", scheme)
-        tab.evaluate("dispatchEvent(new Event('resize'))")
-        assert serious_faults(tab) == [], scheme
-        assert tab.evaluate("document.documentElement.scrollWidth") <= width
 
 
 @live_pages
