@@ -75,7 +75,8 @@ def step_ratio(name: str, lengths: np.ndarray) -> float:
 def memory(companions: int) -> float:
     """Train on, then encode, one text of 20,000 words in a batch with some short ones."""
     torch.set_num_threads(1)
-    model = SelfAttentive(WordVectors.from_pretrained(), epochs=1).fit(["good", "bad"], [0, 1])
+    vectors = WordVectors.from_pretrained()
+    model = SelfAttentive(vectors, hops=8, epochs=1).fit(["good", "bad"], [0, 1])
     texts = ["the film was good " * 5000] + ["the soup was cold"] * companions
     return peak_megabytes(lambda: model.fit_transform(texts, [1] + [0] * companions))[1]
 

@@ -51,6 +51,7 @@ def compare(name: str, threads: int, reviews: int | None) -> list[bool]:
     tokens = [tokenize(text) for text in held_out]
 
     ours = ParagraphVector(epochs=EPOCHS, learning_rate=RATE, n_jobs=threads, **settings)
+    ours.set_params(min_count=2, subsample=0)
     shared = {"vector_size": 100, "negative": 5, "min_count": 2, "sample": 0, "epochs": EPOCHS}
     _, our_training = timed(lambda: ours.fit(train.texts))
     theirs, their_training = timed(
@@ -87,7 +88,7 @@ def compare(name: str, threads: int, reviews: int | None) -> list[bool]:
 def compile_times() -> None:
     script = (
         "import time; from sentemb_lib import ParagraphVector; start = time.perf_counter();"
-        "ParagraphVector().fit_transform(['a b a b']); print(time.perf_counter() - start)"
+        "ParagraphVector(epochs=1).fit_transform(['a b a b']); print(time.perf_counter() - start)"
     )
     with tempfile.TemporaryDirectory() as cache:
         for label in ("compiling, once", "loading the compiled code"):
@@ -101,14 +102,20 @@ def compile_times() -> None:
 def memory(copies: int) -> float:
     texts = datasets.reviews("imdb", "train").texts[:5000] * copies
     ParagraphVector(epochs=1).fit(texts[:10])
-    return peak_megabytes(lambda: ParagraphVector(epochs=1, min_count=copies).fit(texts))[1]
+    return peak_megabytes(
+        lambda: ParagraphVector(epochs=1, min_count=copies, subsample=0).fit(texts)
+    )[1]
 
 
 def growth() -> list[bool]:
     """Repeat 5,000 reviews, so that the vocabulary stays the same."""
     texts = datasets.reviews("imdb", "train").texts[:5000]
     seconds = best_times(
-        {str(n): partial(ParagraphVector(epochs=3, min_count=n).fit, texts * n) for n in (1, 10)}, 2
+        {
+            str(n): partial(ParagraphVector(epochs=3, min_count=n, subsample=0).fit, texts * n)
+            for n in (1, 10)
+        },
+        2,
     )
     with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as fresh:
         small, large = fresh.map(memory, [1, 10])
@@ -128,7 +135,7 @@ def main() -> bool:
     os.environ["TQDM_DISABLE"] = "1"
     describe_machine()
     compile_times()
-    ParagraphVector().fit_transform(["a b a b"])
+    ParagraphVector(epochs=1).fit_transform(["a b a b"])
     met = [compare(name, n, options.reviews) for name in options.models for n in options.threads]
     return all(map(all, [*met, growth()]))
 

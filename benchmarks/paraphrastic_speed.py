@@ -48,7 +48,9 @@ def vocabulary_ratio() -> float:
         words = rng.permutation(240_000).reshape(-1, 2, 3) % V
         pairs = [[" ".join(map(str, side)) for side in pair] for pair in words]
         for epochs in (1, 4):
-            fits[f"{V} {epochs}"] = partial(Paraphrastic(table, "lstm", epochs).fit, pairs)
+            fits[f"{V} {epochs}"] = partial(
+                Paraphrastic(table, "lstm", epochs, negatives="max").fit, pairs
+            )
     seconds = best_times(fits, rounds=1)
     small, large = (seconds[f"{V} 4"] - seconds[f"{V} 1"] for V in (10_000, 200_000))
     print(f"A step takes {small / 1.2:.1f} ms with 10,000 words, {large / 1.2:.1f} with 200,000")

@@ -184,7 +184,8 @@ def test_wrong_labels_say_what_to_pass(labels, error, advice):
 
 
 def test_a_whole_batch_of_empty_texts_is_no_trouble():
-    model = SelfAttentive(TABLE, batch_size=2).fit(["", "?", "zzqx", "", "red", "blue"], [0, 1] * 3)
+    model = SelfAttentive(TABLE, epochs=2, batch_size=2)
+    model.fit(["", "?", "zzqx", "", "red", "blue"], [0, 1] * 3)
     assert np.isfinite(model.history_["loss"]).all() and model.encode("red").any()
 
 

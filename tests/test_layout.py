@@ -25,7 +25,7 @@ def test_imports_run_one_way():
 @every_paper
 def test_a_paper_has_the_same_rooms(paper):
     rooms = {path.stem for path in (ROOT / "sentemb_lib" / paper).glob("*.py")}
-    assert {"equations", "training", "model"} <= rooms
+    assert {"equations", "training", "model", "defaults"} <= rooms
 
 
 @every_paper
@@ -57,8 +57,7 @@ def test_modules_share_a_name_only_if_they_do_the_same_job():
     places = defaultdict(set)
     for path in [*(ROOT / "sentemb_lib").rglob("*.py"), *(ROOT / "sentemb_book").rglob("*.py")]:
         places[path.stem].add(path.relative_to(ROOT).as_posix())
-    rooms, aliases = {"__init__", "equations", "training", "model", "commands"}, set()
-    for name in ("comparison", "results"):  # a released address, and the code that it leads to
-        aliases |= {name} if len(places[name]) == 2 else set()
+    rooms = {"__init__", "equations", "training", "model", "defaults", "commands"}
+    aliases = {"results"}  # a released address, and the code that it leads to
     shared = {name: found for name, found in places.items() if len(found) > 1}
     assert shared.keys() <= rooms | aliases, shared

@@ -20,16 +20,17 @@ def about(topic, length, seed=0):
 
 
 CORPUS = [about(i % 4, 150, seed=i) for i in range(200)]
+SMALL = {"dim": 8, "epochs": 10, "subsample": 0}
 
 
 @pytest.fixture(scope="module", params=VARIANTS, ids=str)
 def model(request):
-    return ParagraphVector(dim=8, **request.param).fit(CORPUS)
+    return ParagraphVector(**SMALL | request.param).fit(CORPUS)
 
 
 @pytest.fixture(scope="module")
 def dbow():
-    return ParagraphVector(dim=8).fit(CORPUS)
+    return ParagraphVector(**SMALL).fit(CORPUS)
 
 
 def topic_cosines(model, texts):
@@ -79,7 +80,7 @@ def test_the_path_runs_from_zero_to_the_vector(model):
 
 
 def test_both_is_the_two_models_side_by_side(dbow):
-    both, dm = (ParagraphVector(name, dim=8).fit(CORPUS) for name in ("both", "dm"))
+    both, dm = (ParagraphVector(name, **SMALL).fit(CORPUS) for name in ("both", "dm"))
     apart = np.hstack([dm.encode(CORPUS[:3]), dbow.encode(CORPUS[:3])])
     np.testing.assert_array_equal(both.encode(CORPUS[:3]), apart)
 
@@ -87,7 +88,7 @@ def test_both_is_the_two_models_side_by_side(dbow):
 def test_only_concatenation_tells_the_order_within_the_window():
     texts = ["x y p", "y x q"] * 100  # the third word is given by the order of the first two
     loss = {
-        how: ParagraphVector("dm", 8, 8, 0, window=2, combine=how, learning_rate=0.1)
+        how: ParagraphVector("dm", 8, 8, 0, subsample=0, window=2, combine=how, learning_rate=0.1)
         .fit([" ".join(np.random.default_rng(0).permutation(texts * 5))])
         .losses_["dm"][-1]
         for how in ("mean", "concat")
@@ -105,7 +106,7 @@ def test_word_vectors_group_by_topic(model):
 
 
 def test_rare_words_are_unknown_and_empty_texts_keep_their_rows():
-    model = ParagraphVector(dim=4).fit(["b a b once", "", "single", "a b"])
+    model = ParagraphVector(dim=4, epochs=1, min_count=2).fit(["b a b once", "", "single", "a b"])
     assert (model.words_, model.counts_.tolist()) == (["b", "a"], [3, 2])
     assert model.document_vectors_.any(axis=1).tolist() == [True, False, False, True]
 

@@ -102,7 +102,7 @@ def test_layers_on_the_average(settings, f):
 def test_the_identity_rnn_starts_as_the_average_and_lambda_c_keeps_it_there():
     start = trained("irnn", epochs=0).encode(TEXTS)
     np.testing.assert_allclose(start, Average(TABLE).encode(TEXTS), atol=1e-6)
-    models = [trained("irnn", lambda_c=strength) for strength in (0, 1, 1000)]
+    models = [trained("irnn", lambda_c=c, learning_rate=0.003) for c in (0, 1, 1000)]
     gaps = [abs(m.encode(TEXTS) - Average(m.word_vectors_).encode(TEXTS)).max() for m in models]
     assert gaps == sorted(gaps, reverse=True) and gaps[-1] < 0.02 * gaps[0]
     assert abs(models[-1].encode(TEXTS) - start).max() > 0.3  # the words did move
@@ -172,6 +172,19 @@ def test_mix_takes_the_hardest_negative_about_half_of_the_time():
     mixed = equations.margin_loss(G, allowed, 0.4, equations.mix_scores(1000, coins))[2]
     assert (mixed == hardest).float().mean() == pytest.approx(0.5, abs=0.05)
     assert mixed[mixed != hardest].mean() == pytest.approx(0, abs=0.05)
+
+
+def test_semi_hard_negatives_by_hand():
+    degrees = torch.tensor([0.0, 20, 170, 50, 80, 98]).deg2rad()  # (0, 50), (20, 80), (170, 98)
+    G = torch.stack([degrees.cos(), degrees.sin()], dim=1)
+    allowed = equations.candidates(torch.arange(6))
+    negative = equations.margin_loss(G, allowed, 0.4, equations.semi_hard_scores(G))[2]
+    # The nearest row beyond the partner: for 0°, 20° is too near, and so it is 80°.
+    np.testing.assert_allclose(negative.acos().rad2deg(), [80, 78, 90, 120, 80, 78], atol=0.01)
+    G = G[[0, 1, 2, 3]]  # 0° is now paired with 170°. Nothing is further, so it takes 50°.
+    allowed = equations.candidates(torch.arange(4))
+    negative = equations.margin_loss(G, allowed, 0.4, equations.semi_hard_scores(G))[2]
+    assert negative[0].acos().rad2deg() == pytest.approx(50, abs=0.01)
 
 
 def test_row_adagrad_equals_torchs():

@@ -58,7 +58,7 @@ def test_sif_reaches_72_on_the_sts_test_split():
 @pytest.mark.book  # the build has trained this model
 def test_dbow_reaches_86_5_on_the_imdb_test_split():
     splits = [datasets.reviews("imdb", split) for split in SPLITS]
-    model = fit_cached(ParagraphVector(model="dbow", dim=100, epochs=10), splits[0].texts)
+    model = fit_cached(ParagraphVector(epochs=10, min_count=2, subsample=0), splits[0].texts)
     model.set_params(n_jobs=2)
     assert linear_probe(*[(model.encode(s.texts), s.labels) for s in splits]).accuracy >= 0.865
 
@@ -83,7 +83,8 @@ def test_default_training_on_paraphrases_beats_the_untrained_average(encoder):
 )
 def test_self_attention_reaches_its_accuracy(corpus, settings, least):
     train, test = (datasets.reviews(corpus, split) for split in ("train", "test"))
-    model = SelfAttentive(WordVectors.from_pretrained(), **settings)
+    flat = {"hops": 8, "epochs": 2, "attention_scale": 1}  # the most accurate; see test_defaults.py
+    model = SelfAttentive(WordVectors.from_pretrained(), **flat | settings)
     assert fit_cached(model, train.texts, train.labels).score(test.texts, test.labels) >= least
 
 

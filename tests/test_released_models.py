@@ -5,7 +5,9 @@ its own, by ``pytest tests/test_released_models.py --save-new-fixtures``.
 """
 
 import json
+import pickle
 import shutil
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -52,9 +54,25 @@ def test_every_kind_has_a_fixture_in_the_present_format(request, vectors, texts)
 
 @pytest.mark.parametrize("folder", FOLDERS, ids=lambda f: f"{f.parent.name}-{f.name}")
 def test_a_released_model_opens_and_survives_saving_again(folder, tmp_path):
-    expected = json.loads(folder.with_suffix(".json").read_bytes())
-    load(folder).save(tmp_path / "again")
-    for model in (load(folder), load(tmp_path / "again")):
+    check(load(folder), folder.with_suffix(".json"), tmp_path)
+
+
+@pytest.mark.parametrize("name", KINDS)
+def test_a_model_pickled_with_tokenizer_2_opens_and_can_be_saved(name, tmp_path):
+    with zipfile.ZipFile(SAVED / "v1-tokenizer2" / "pickles.zip") as archive:
+        model = pickle.loads(archive.read(f"{name}.pickle"))
+    check(model, SAVED / "v1-tokenizer2" / f"{name}.json", tmp_path)
+
+
+def test_a_release_that_reads_only_format_1_will_refuse_a_new_model(vectors, texts, tmp_path):
+    fit(KINDS["sif"](vectors), texts).save(tmp_path / "new")
+    assert json.loads((tmp_path / "new" / "model.json").read_bytes())["format_version"] == 2
+
+
+def check(opened, record, tmp_path):
+    expected = json.loads(record.read_bytes())
+    opened.save(tmp_path / "again")
+    for model in (opened, load(tmp_path / "again")):
         found = behaviour(model)
         for key, values in expected.items():
             if key == "predict":

@@ -4,6 +4,7 @@ import torch
 from sklearn.decomposition import PCA, TruncatedSVD
 
 from sentemb_lib import SIF, Average, WordVectors, tokenize
+from sentemb_lib.encoder import Encoder
 from sentemb_lib.sif import remove_components, sif_weight
 
 TINY = WordVectors(["the", "cat", "sat"], [[4, 0, 0], [0, 2, 0], [0, 0, 6]])
@@ -19,7 +20,7 @@ def test_weighted_mean_by_hand():
     )
 
 
-def test_without_counts_the_texts_are_counted():
+def test_the_texts_are_counted_if_the_vectors_are_in_no_useful_order():
     model = SIF(TINY, a=0.25, n_components=0).fit(["the the", "the cat"])
     assert model.weights_ == {"the": 0.25, "cat": 0.5}
 
@@ -41,7 +42,7 @@ def test_the_weight_is_the_gradient_of_the_likelihood_at_zero(seed):
 
 @pytest.mark.parametrize("k", [1, 3])
 def test_removal_agrees_with_an_uncentred_svd(vectors, texts, k, monkeypatch):
-    monkeypatch.setattr(SIF, "_batch_size", 7)
+    monkeypatch.setattr(Encoder, "_batch_size", 7)  # so that fit adds up several batches
     X = SIF(vectors, a=0.05, n_components=0).fit_transform(texts).astype(float)
     reference = TruncatedSVD(k, algorithm="arpack", random_state=0).fit(X)
     model = SIF(vectors, a=0.05, n_components=k).fit(texts)
@@ -77,7 +78,7 @@ def test_empty_texts_do_not_move_the_direction(vectors, texts):
 @pytest.mark.parametrize("few", [["good film"], ["good film", "good soup"] * 50, ["zzqx"] * 5])
 def test_too_few_distinct_texts(vectors, few):
     with pytest.raises(ValueError, match="at least 3 distinct texts"):
-        SIF(vectors).fit(few)
+        SIF(vectors, n_components=1).fit(few)
 
 
 @pytest.mark.parametrize(

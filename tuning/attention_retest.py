@@ -13,7 +13,8 @@ import pandas as pd
 from sentemb_lib import SelfAttentive, WordVectors, datasets
 from sentemb_lib.experiments import run_seeds
 
-SHARED = {"units": 32, "attention_units": 32, "classifier_units": 64, "batch_size": 64}
+SHARED = {"hops": 8, "epochs": 2}
+SHARED |= {"units": 32, "attention_units": 32, "classifier_units": 64, "batch_size": 64}
 SHARED |= {"penalty": 0, "attention_scale": 4}
 RIVALS: dict[str, dict[str, Any]] = {
     "8 hops": {},
@@ -58,7 +59,7 @@ def distant_cue(variant: tuple[str, float], seed: int) -> float:
     ids[:, 20] = labels = rng.integers(2, size=1300)
     texts = [" ".join(words[i] for i in row) for row in ids]
     model = SelfAttentive(tiny, 1, 0, 4, seed, pooling=variant[0], forget_bias=variant[1])
-    model.set_params(units=16, attention_units=16, classifier_units=16)
+    model.set_params(units=16, attention_units=16, classifier_units=16, attention_scale=1)
     return 100 * float(model.fit(texts[:1000], labels[:1000]).score(texts[1000:], labels[1000:]))
 
 

@@ -1,4 +1,4 @@
-"""Choose ParagraphVector's defaults and the skip-gram table's settings, on the dev splits.
+"""Choose ParagraphVector's rate and inference steps, and the skip-gram table's settings, on dev.
 
 Run it with: python tuning/paragraph.py
 """
@@ -14,10 +14,12 @@ from sentemb_lib import Average, ParagraphVector, datasets
 from sentemb_lib.experiments import fit_cached, pair_cosines, pearson, run_seeds
 from sentemb_lib.paragraph import training
 
+RETEST = {"epochs": 10, "min_count": 2, "subsample": 0}
+
 
 def default_rate(rate: float, seed: int) -> float:
     train, dev = (datasets.reviews("imdb", split) for split in ("train", "dev"))
-    model = ParagraphVector(learning_rate=rate, random_state=seed)
+    model = ParagraphVector(learning_rate=rate, random_state=seed).set_params(**RETEST)
     classifier = make_pipeline(model, StandardScaler(), LogisticRegression(C=0.01))
     return 100 * float(classifier.fit(train.texts, train.labels).score(dev.texts, dev.labels))
 
@@ -32,7 +34,8 @@ def skip_gram(variant: tuple[int, float], seed: int) -> float:
 
 def short_texts(least_steps: int, seed: int) -> float:
     """Classify MR's single sentences with a model that was trained on whole reviews."""
-    model = fit_cached(ParagraphVector(random_state=seed), datasets.reviews("imdb", "train").texts)
+    model = ParagraphVector(random_state=seed).set_params(**RETEST)
+    model = fit_cached(model, datasets.reviews("imdb", "train").texts)
     train, dev = datasets.reviews("mr", "train"), datasets.reviews("mr", "dev")
     classifier = make_pipeline(model, StandardScaler(), LogisticRegression(C=0.01))
     with patch.object(training, "LEAST_STEPS", least_steps):
@@ -41,7 +44,7 @@ def short_texts(least_steps: int, seed: int) -> float:
 
 
 if __name__ == "__main__":
-    print("IMDB dev accuracy of the default model, by learning rate")
+    print("IMDB dev accuracy of the retest's model, by learning rate")
     print(pd.DataFrame(run_seeds(default_rate, [0.025, 0.05, 0.1], [1, 2])).round(1))
     print("STS dev Pearson of averaged skip-gram vectors, by dimension and learning rate")
     print(pd.DataFrame(run_seeds(skip_gram, [(100, 0.05), (64, 0.1)], [0])).round(1))

@@ -33,6 +33,7 @@ def features(variant: tuple[str, float, float], seed: int) -> tuple[np.ndarray, 
     """Return the trained vectors and the inferred dev vectors, or None if training diverges."""
     name, subsample, rate = variant
     model = ParagraphVector(dim=64, subsample=subsample, learning_rate=rate, random_state=seed)
+    model.set_params(epochs=10, min_count=2)
     try:
         model.set_params(**MODELS[name]).fit(train.texts)
     except FloatingPointError:

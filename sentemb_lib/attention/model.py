@@ -19,6 +19,7 @@ from ..encoder.base import TOKENIZER
 from ..encoder.neural import NeuralEncoder, RowAdagrad
 from ..text import Tokenizer, as_texts, tokenize
 from ..vectors.table import WordVectors, check_vectors
+from . import defaults
 from .network import Network
 from .training import number_labels, train
 
@@ -33,7 +34,8 @@ class SelfAttentive(ClassifierMixin, NeuralEncoder):
         vectors: The initial word vectors, which are not changed.
         hops: r, the number of rows of attention.
         penalty: The coefficient of ‖A Aᵀ − I‖². It is not divided by the text's length.
-        epochs: The number of passes over the texts.
+        epochs: The number of passes over the texts. None takes 2 for a large collection, and more
+            the fewer texts a class has. It refuses under 30 texts, or under 2 for each class.
         random_state: The seed of the weights, the batches and dropout.
         pooling: "attention", or a baseline with one row and no penalty: the "max" or the "mean"
             of the states, or the "last" state of each direction. "cnn" replaces the BiLSTM by 2u
@@ -70,9 +72,9 @@ class SelfAttentive(ClassifierMixin, NeuralEncoder):
     def __init__(
         self,
         vectors: WordVectors,
-        hops: int = 8,
+        hops: int = 4,
         penalty: float = 0.01,
-        epochs: int = 2,
+        epochs: int | None = None,
         random_state: int | None = 0,
         *,
         pooling: str = "attention",
@@ -87,7 +89,7 @@ class SelfAttentive(ClassifierMixin, NeuralEncoder):
         learning_rate: float = 0.006,
         word_learning_rate: float = 0.05,
         forget_bias: float = 0.0,
-        attention_scale: float = 1.0,
+        attention_scale: float = 4.0,
         device: str | torch.device = "cpu",
     ) -> None:
         self.vectors = vectors
@@ -126,6 +128,8 @@ class SelfAttentive(ClassifierMixin, NeuralEncoder):
         net.fill(net.random_weights(rng, self.forget_bias, self.attention_scale), device)
         names = ("penalty", "epochs", "batch_size", "learning_rate", "dropout")
         settings = {name: getattr(self, name) for name in names}
+        if self.epochs is None:
+            settings["epochs"] = defaults.epochs(len(classes), len(labels))
 
         self.history_ = train(net, words, 0.5 / size, numbered, classes, rng, **settings)
         self.tuned_ = WordVectors(numbered.words, words.table.cpu().numpy())
@@ -232,16 +236,9 @@ class SelfAttentive(ClassifierMixin, NeuralEncoder):
         check_vectors(self.vectors)
         check_choice("pooling", self.pooling, ["attention", "max", "mean", "last", "cnn"])
         check_choice("keep", self.keep, ["first", "last"])
-        for name in (
-            "hops",
-            "epochs",
-            "units",
-            "attention_units",
-            "classifier_units",
-            "batch_size",
-        ):
+        for name in ("hops", "units", "attention_units", "classifier_units", "batch_size"):
             check_integer(name, getattr(self, name))
-        for name, least in [("max_length", 1), ("random_state", 0)]:
+        for name, least in [("epochs", 1), ("max_length", 1), ("random_state", 0)]:
             if getattr(self, name) is not None:
                 check_integer(name, getattr(self, name), least)
         for name in ("penalty", "dropout", "word_learning_rate", "forget_bias"):

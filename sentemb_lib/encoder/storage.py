@@ -19,7 +19,7 @@ from ..vectors.pieces import WordPieces
 #: The only classes that are saved, and that a saved model may ask for.
 ENCODERS = ("Average", "SIF", "ParagraphVector", "Paraphrastic", "SelfAttentive", "StaticEncoder")
 FORMAT = "sentemb-model"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 TOKENIZERS = (1, 2)  # `text.first_tokenize` and `text.tokenize`
 _MANIFEST, _TENSORS = "model.json", "model.safetensors"
 _DESKTOP_FILES = {".DS_Store", "Thumbs.db", "desktop.ini"}
@@ -82,6 +82,8 @@ def read(folder: str | os.PathLike[str], class_named: Callable[[str], Any]) -> A
         model = class_named(name)(**_unpack(manifest["settings"], tensors))
         model._tokenizer = tokenizer
         fitted = _unpack(manifest["fitted"], tensors)
+        if version == 1 and name == "Paraphrastic":
+            fitted["pooling_"] = model.pooling
         for key in model._fitted:
             setattr(model, key, fitted[key])
         model.get_embedding_dimension()  # checks that the parts fit together

@@ -14,7 +14,7 @@ from .._support.checks import check_choice, check_integer, check_number
 from ..encoder.base import TOKENIZER, Encoder
 from ..text import as_texts, number_words, renumber
 from ..vectors import WordVectors
-from . import training
+from . import defaults, training
 from .kernels import CONCAT, DBOW, MEAN, SKIP_GRAM, Network
 from .training import Corpus
 
@@ -29,7 +29,8 @@ class ParagraphVector(Encoder):
         model: "dbow" predicts each word from the text's vector alone. "dm" also reads the words
             just before it. "both" trains the two apart, and puts DM's vector before DBOW's.
         dim: The length of each model's vectors.
-        epochs: The number of passes over the texts.
+        epochs: The number of passes over the texts. None takes about 10 for thousands of long
+            texts, and hundreds for a few short ones. It refuses under 30 texts and 2,000 words.
         negative: Noise words for each prediction. 0 selects the hierarchical softmax instead.
         min_count: A word that occurs less often than this is unknown.
         subsample: A threshold t, such as 1e-4. In each pass a token survives with probability
@@ -42,8 +43,8 @@ class ParagraphVector(Encoder):
         skip_gram: Whether DBOW also trains word vectors, by skip-gram, on the same output layer.
         learning_rate: The first step size. It falls linearly to zero, in inference too.
         shuffle: Whether each epoch takes the texts in a new random order.
-        infer_epochs: Passes over a text in inference; None means ``epochs``. A short text gets
-            enough more to make 200 predictions.
+        infer_epochs: Passes over a text in inference; None means as many as in training. A short
+            text gets enough more to make 200 predictions.
 
     Attributes:
         document_vectors_: The training texts' own vectors, in order. A long text's is close to
@@ -62,10 +63,10 @@ class ParagraphVector(Encoder):
         self,
         model: str = "dbow",
         dim: int = 100,
-        epochs: int = 10,
+        epochs: int | None = None,
         negative: int = 5,
-        min_count: int = 2,
-        subsample: float = 0,
+        min_count: int = 1,
+        subsample: float = 1e-3,
         n_jobs: int | None = 1,
         random_state: int | None = 0,
         *,
@@ -105,6 +106,8 @@ class ParagraphVector(Encoder):
         words, counts = [seen[i] for i in ranked], counts[ranked]
         corpus = _known_only({word: row for row, word in enumerate(words)}, seen, ids, offsets)
         del ids
+        n_texts = np.count_nonzero(np.diff(corpus.offsets))
+        epochs = self.epochs or defaults.epochs(counts, int(n_texts), self.subsample)
 
         tables, weights, losses = [], {}, {}
         for name, kind in kinds.items():
@@ -119,9 +122,7 @@ class ParagraphVector(Encoder):
             D[np.diff(corpus.offsets) == 0] = 0
             net = self._assemble(kind, [E, np.zeros(outputs, np.float32)], counts)
             rate, threads = self.learning_rate, effective_n_jobs(self.n_jobs)
-            losses[name] = training.train(
-                net, D, corpus, self.epochs, rate, self.shuffle, threads, rng
-            )
+            losses[name] = training.train(net, D, corpus, epochs, rate, self.shuffle, threads, rng)
             weights[name] = [net.E, net.U]
             tables.append(D)
 
@@ -165,7 +166,7 @@ class ParagraphVector(Encoder):
     def _infer(self, texts: list[str], trace: bool = False) -> np.ndarray:
         rows, nets = self._networks()
         corpus = _known_only(rows, *number_words(texts, self._split))
-        epochs = self.infer_epochs or self.epochs
+        epochs = self.infer_epochs or self.epochs or max(map(len, self.losses_.values()))
         rate, threads = float(self.learning_rate), effective_n_jobs(self.n_jobs)
         return np.hstack([training.infer(n, corpus, epochs, rate, threads, trace) for n in nets])
 
@@ -192,11 +193,16 @@ class ParagraphVector(Encoder):
         """Check the settings, and return the kernel of each model that they ask for."""
         check_choice("model", self.model, ["dbow", "dm", "both"])
         check_choice("combine", self.combine, ["mean", "concat"])
-        for name in ("dim", "epochs", "min_count", "window"):
+        for name in ("dim", "min_count", "window"):
             check_integer(name, getattr(self, name))
         for name in ("skip_gram", "shuffle"):
             check_choice(name, getattr(self, name), [True, False])
-        for name, least in [("infer_epochs", 1), ("random_state", 0), ("n_jobs", -1)]:
+        for name, least in [
+            ("epochs", 1),
+            ("infer_epochs", 1),
+            ("random_state", 0),
+            ("n_jobs", -1),
+        ]:
             if getattr(self, name) is not None:
                 check_integer(name, getattr(self, name), least)
         check_integer("negative", self.negative, least=0)

@@ -34,6 +34,13 @@ def shapes(kind: int, V: int, dim: int, window: int, negative: int) -> list[tupl
     return [(0 if kind == DBOW else V + 1, dim), (V if negative else V - 1, width)]
 
 
+def survival(counts: np.ndarray, subsample: float) -> np.ndarray:
+    """Return the chance that subsampling keeps a token of each word."""
+    if not subsample:
+        return np.ones(len(counts))
+    return np.sqrt(subsample * counts.sum() / counts).clip(max=1)
+
+
 def assemble(
     kind: int,
     weights: list[np.ndarray],
@@ -43,7 +50,6 @@ def assemble(
     subsample: float,
 ) -> Network:
     """Put a copy of E and U together with the tables that follow from the word counts."""
-    keep = np.sqrt(subsample * counts.sum() / counts) if subsample else np.ones(len(counts))
     return Network(
         kind,
         int(window),
@@ -52,7 +58,7 @@ def assemble(
         aligned(weights[1]),
         *fixed_decisions(counts, tree=not negative),
         noise_table(counts) if negative else np.zeros(1, np.uint32),
-        keep.clip(max=1).astype(np.float32),
+        survival(counts, subsample).astype(np.float32),
     )
 
 

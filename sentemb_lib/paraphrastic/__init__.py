@@ -7,8 +7,9 @@ import sys
 
 from . import equations
 from .model import Paraphrastic
+from .pairs import same_label_pairs
 
-__all__ = ["Paraphrastic"]
+__all__ = ["Paraphrastic", "same_label_pairs"]
 
 # Readers' notebooks import the equations under these names too.
 encoders = sys.modules[f"{__name__}.encoders"] = equations

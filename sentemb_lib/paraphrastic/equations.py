@@ -186,6 +186,19 @@ def mix_scores(rows: int, generator: torch.Generator) -> Tensor:
     return scores.masked_fill_(torch.rand(rows, 1, generator=generator) < 0.5, torch.nan)
 
 
+def semi_hard_scores(G: Tensor) -> Tensor:
+    """Return ``scores`` that pick the most similar row that is still less similar than the partner.
+
+    This is FaceNet's rule, not the paper's. When the hardest negative usually beats the partner,
+    MAX's loss falls as all vectors merge. These negatives never reward that. A row that has none
+    takes the least similar row.
+    """
+    G = normalize(G.detach(), dim=1)
+    cosines = G @ G.T  # (2K, 2K)
+    positive = (G * G.roll(len(G) // 2, dims=0)).sum(dim=1, keepdim=True)  # (2K, 1)
+    return torch.where(cosines < positive, cosines, -3 - cosines)
+
+
 def squared_distance(now: Iterable[Tensor], anchors: Iterable[Tensor]) -> Tensor | float:
     """Return Σ ‖W − W₀‖², the form of both regularisers.
 

@@ -17,6 +17,7 @@ from ..encoder import neural
 from ..encoder.base import TOKENIZER
 from ..encoder.neural import NeuralEncoder, Numbered, RowAdagrad, Weights
 from ..vectors.table import WordVectors, check_vectors
+from . import defaults
 from .equations import ENCODERS, Batch, compose, initial_weights, lstm_steps, pack
 from .training import train
 
@@ -31,23 +32,29 @@ class Paraphrastic(NeuralEncoder):
     """Encode a text with a network that was trained to bring paraphrases together.
 
     The vectors of the training words are trained too. Any other word keeps its pretrained vector.
+    The defaults suit phrases, sentences and pairs that only share a label. The paper's own choices
+    are ``negatives="max"`` or ``"mix"``, and ``pooling="last"``.
 
     Args:
         vectors: The initial word vectors, which are not changed.
         encoder: "average", "projection", "dan", "rnn", "irnn", "lstm" or "lstm_no_output".
-        epochs: The number of passes over the pairs. 0 leaves the encoder as it starts.
+        epochs: The number of passes over the pairs. 0 leaves the encoder as it starts. None
+            takes 2, or more for a small set, and refuses "rnn" or an LSTM under 30 pairs.
         random_state: The seed of the weights, the batches and MIX.
         margin: δ, the lead in cosine that a paraphrase should have over a negative.
-        negatives: "max" takes the batch's most similar other phrase. "mix" takes a random one
-            half of the time.
+        negatives: "max" takes the batch's most similar other phrase, and can collapse the model if
+            that is usually nearer than the partner. "mix" takes a random one half of the time.
+            "semi-hard" takes the most similar of those that are less similar than the partner.
         batch_size: The number of pairs in a batch, at most.
         layers: The depth of "dan".
         activation: "tanh" or "relu", for "dan" and "rnn".
         pooling: Whether "rnn" and the LSTMs return their "last" state or the "mean" of them all.
+            None takes the mean if the training texts average more than 5 words.
         lambda_c: The pull of the network's weights towards zero, or for "irnn" towards their
             initial values. None means 10 for "irnn" and 1e-5 for the others.
         lambda_w: The pull of the batch's word vectors towards their initial values.
-        learning_rate: Adam's step size for the network's weights.
+        learning_rate: Adam's step size for the network's weights. None means 3e-3 for "rnn" and
+            the LSTMs, 3e-5 for "irnn", and 3e-4 for the others.
         word_learning_rate: AdaGrad's step size for the word vectors, as a multiple of the size of
             their typical entry. 0 freezes them.
         clip: The greatest length of a step's whole gradient, or None for no limit.
@@ -59,27 +66,28 @@ class Paraphrastic(NeuralEncoder):
         tuned_: The trained vectors of the training words.
         weights_: The network's weights, by name.
         gain_: What the non-linear encoders multiply word vectors by, to make entries about 1.
+        pooling_: The pooling that it was trained with.
     """
 
-    _fitted = ("history_", "tuned_", "weights_", "gain_")
+    _fitted = ("history_", "tuned_", "weights_", "gain_", "pooling_")
     _batch_size = 1024
 
     def __init__(
         self,
         vectors: WordVectors,
         encoder: str = "average",
-        epochs: int = 2,
+        epochs: int | None = None,
         random_state: int | None = 0,
         *,
         margin: float = 0.4,
-        negatives: str = "max",
+        negatives: str = "semi-hard",
         batch_size: int = 100,
         layers: int = 1,
         activation: str = "tanh",
-        pooling: str = "last",
+        pooling: str | None = None,
         lambda_c: float | None = None,
         lambda_w: float = 1e-6,
-        learning_rate: float = 0.003,
+        learning_rate: float | None = None,
         word_learning_rate: float = 0.2,
         clip: float | None = 1.0,
         device: str | torch.device = "cpu",
@@ -113,25 +121,31 @@ class Paraphrastic(NeuralEncoder):
         start = initial_weights(self.encoder, self.vectors.dim, self.layers, rng)
         w = neural.as_tensors(start, device, trainable=True)
         anchors = [W.detach() * (self.encoder == "irnn") for W in w.values()]
-        default = 10 if self.encoder == "irnn" else 1e-5
-        names = "epochs batch_size margin negatives lambda_w learning_rate clip"
+        names = "epochs batch_size margin negatives lambda_c lambda_w learning_rate clip"
         settings = {name: getattr(self, name) for name in names.split()}
-        settings["lambda_c"] = default if self.lambda_c is None else self.lambda_c
+        if self.epochs is None:
+            settings["epochs"] = defaults.epochs(self.encoder, len(usable))
+        if self.lambda_c is None:
+            settings["lambda_c"] = defaults.lambda_c(self.encoder)
+        if self.learning_rate is None:
+            settings["learning_rate"] = defaults.learning_rate(self.encoder)
+        pooling = self.pooling or defaults.pooling(self.encoder, texts.lengths.mean())
 
         def encode(X: Tensor, batch: Batch) -> Tensor:
-            return self._compose(X, batch, w, 1 / size)
+            return self._compose(X, batch, w, pooling, 1 / size)
 
         self.history_ = train(encode, w, anchors, words, texts, usable, phrases, rng, **settings)
         self.tuned_ = WordVectors(texts.words, words.table.cpu().numpy())
         self.weights_, self.gain_, self._tokenizer = neural.as_arrays(w), 1 / size, TOKENIZER
+        self.pooling_ = pooling
         return self
 
     def fit_transform(self, texts: Iterable[str], y: Any = None) -> NoReturn:
         """Refuse, since ``fit`` takes pairs and ``transform`` takes single texts."""
         raise TypeError(_PAIRS_ONLY)
 
-    def _compose(self, X: Tensor, batch: Batch, w: Weights, gain: float) -> Tensor:
-        return compose(self.encoder, X, batch, w, _ACTIVATIONS[self.activation], self.pooling, gain)
+    def _compose(self, X: Tensor, batch: Batch, w: Weights, pooling: str, gain: float) -> Tensor:
+        return compose(self.encoder, X, batch, w, _ACTIVATIONS[self.activation], pooling, gain)
 
     def _inputs(self, texts: Numbered) -> tuple[Tensor, Batch, Weights]:
         """Put the non-empty texts and the trained weights on the device."""
@@ -144,7 +158,8 @@ class Paraphrastic(NeuralEncoder):
         numbered = self._look_up(texts)
         result = np.zeros((len(texts), self.vectors.dim), np.float32)
         if len(numbered.ids):
-            result[numbered.lengths > 0] = self._compose(*self._inputs(numbered), self.gain_).cpu()
+            G = self._compose(*self._inputs(numbered), self.pooling or self.pooling_, self.gain_)
+            result[numbered.lengths > 0] = G.cpu()
         return result
 
     def gates(self, text: str) -> tuple[list[str], dict[str, np.ndarray]]:
@@ -170,19 +185,27 @@ class Paraphrastic(NeuralEncoder):
     def _check_settings(self) -> None:
         check_vectors(self.vectors)
         check_choice("encoder", self.encoder, ENCODERS)
-        check_choice("negatives", self.negatives, ["max", "mix"])
+        check_choice("negatives", self.negatives, ["semi-hard", "max", "mix"])
         check_choice("activation", self.activation, _ACTIVATIONS)
-        check_choice("pooling", self.pooling, ["last", "mean"])
-        if self.pooling == "mean" and self.encoder not in ("rnn", "lstm", "lstm_no_output"):
+        check_choice("pooling", self.pooling, ["last", "mean", None])
+        if self.pooling == "mean" and self.encoder not in defaults.RECURRENT:
             raise ValueError(f"pooling='mean' is for 'rnn' and the LSTMs, not {self.encoder!r}.")
-        for name, least in [("epochs", 0), ("batch_size", 2), ("layers", 1)]:
-            check_integer(name, getattr(self, name), least)
-        if self.random_state is not None:
-            check_integer("random_state", self.random_state, least=0)
-        for name in ("margin", "learning_rate", *["clip"] * (self.clip is not None)):
-            check_number(name, getattr(self, name))
-        for name in ("lambda_w", "word_learning_rate", *["lambda_c"] * (self.lambda_c is not None)):
+        check_integer("batch_size", self.batch_size, least=2)
+        check_integer("layers", self.layers)
+        check_number("margin", self.margin)
+        for name in ("lambda_w", "word_learning_rate"):
             check_number(name, getattr(self, name), zero=True)
+        for name in ("epochs", "random_state"):
+            if getattr(self, name) is not None:
+                check_integer(name, getattr(self, name), least=0)
+        for name in ("learning_rate", "clip", "lambda_c"):
+            if getattr(self, name) is not None:
+                check_number(name, getattr(self, name), zero=name == "lambda_c")
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "weights_" in state:  # an older pickle always names its pooling, and has no pooling_
+            state = {"pooling_": state["pooling"], **state}
+        super().__setstate__(state)
 
 
 def _flattened(pairs: Any) -> list[str]:

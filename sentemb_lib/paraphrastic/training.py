@@ -8,7 +8,16 @@ from torch import Tensor
 
 from .._support.progress import progress
 from ..encoder.neural import Numbered, RowAdagrad, check_finite
-from .equations import Batch, Weights, candidates, margin_loss, mix_scores, pack, squared_distance
+from .equations import (
+    Batch,
+    Weights,
+    candidates,
+    margin_loss,
+    mix_scores,
+    pack,
+    semi_hard_scores,
+    squared_distance,
+)
 
 
 def train(
@@ -45,7 +54,11 @@ def train(
         E, places = words.take(texts.ids[tokens])
         G = encode(E.index_select(0, places), batch)  # (2K, d)
         allowed = candidates(torch.as_tensor(phrases[rows], device=device))
-        scores = mix_scores(len(G), coins).to(device) if negatives == "mix" else None
+        scores = None  # MAX
+        if negatives == "mix":
+            scores = mix_scores(len(G), coins).to(device)
+        elif negatives == "semi-hard":
+            scores = semi_hard_scores(G)
         loss, positive, negative = margin_loss(G, allowed, margin, scores)
         total = (
             loss

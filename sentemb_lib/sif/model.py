@@ -15,8 +15,9 @@ from sklearn.utils.validation import check_is_fitted
 from .._support.checks import check_integer, check_number
 from ..encoder.base import TOKENIZER, Encoder
 from ..pooling import pool
-from ..text import as_texts, count_words, tokenize
+from ..text import as_texts, tokenize
 from ..vectors.table import WordVectors, check_vectors
+from . import defaults
 from .equations import remove_components, sif_weight
 from .training import train
 
@@ -30,10 +31,12 @@ class SIF(Encoder):
     Args:
         vectors: The word vectors.
         a: The probability at which a word gets half weight. None turns weighting off.
-        n_components: How many singular directions to remove. 0 turns removal off.
+        n_components: How many singular directions to remove. 0 turns removal off. None means 1,
+            or 0 for under 50 distinct texts, whose common direction is their meaning.
         counts: A mapping from word to count, for p(w). Its keys go through the tokeniser, so
-            "The" and "the" are merged. None counts the texts given to ``fit``, which suits
-            only a large collection.
+            "The" and "the" are merged. None estimates p(w) from each word's place in ``vectors``,
+            so a narrow collection's topic words keep their weight. If the vectors do not list
+            common words first, it counts the texts given to ``fit``.
 
     Attributes:
         weights_: The weight of each counted word.
@@ -48,7 +51,7 @@ class SIF(Encoder):
         self,
         vectors: WordVectors,
         a: float | None = 1e-3,
-        n_components: int = 1,
+        n_components: int | None = None,
         counts: Mapping[str, float] | None = None,
     ) -> None:
         self.vectors = vectors
@@ -59,14 +62,15 @@ class SIF(Encoder):
     def fit(self, texts: Iterable[str], y: Any = None) -> Self:
         """Set the weights, and find the top singular directions of the texts' weighted means."""
         check_vectors(self.vectors)
-        check_integer("n_components", self.n_components, least=0)
         texts = as_texts(texts)
+        removed = defaults.components(texts) if self.n_components is None else self.n_components
+        check_integer("n_components", removed, least=0)
         weights = self._word_weights(texts)
         values, directions = train(texts, self.vectors, weights, Encoder._batch_size)
-        _check_rank(values, self.n_components)
+        _check_rank(values, removed)
 
         self.weights_, self._tokenizer = weights, TOKENIZER
-        self.components_ = directions[: self.n_components].astype(np.float32, order="C")
+        self.components_ = directions[:removed].astype(np.float32, order="C")
         self.singular_values_ = values
         return self
 
@@ -95,7 +99,10 @@ class SIF(Encoder):
         if self.a is None:
             return {}
         check_number("a", self.a)
-        counts = count_words(texts) if self.counts is None else retokenized(self.counts)
+        if self.counts is None:
+            counts = retokenized(defaults.word_frequencies(texts, self.vectors))
+        else:
+            counts = retokenized(self.counts)
         n = np.fromiter(counts.values(), float, len(counts))
         if n.sum() == 0:
             source = "the texts have" if self.counts is None else "counts has"
@@ -112,7 +119,8 @@ def retokenized(counts: Mapping[str, float]) -> Mapping[str, float]:
             check_number(f"The count of {key!r}", n, zero=True)
     # Real counts have many ties and a few huge values. Ranks have neither.
     size = len(counts)
-    if size >= 20 and max(counts.values()) <= 3 * size and len(set(counts.values())) >= 0.95 * size:
+    distinct = size >= 20 and len(set(counts.values())) >= 0.95 * size
+    if distinct and size / 2 <= max(counts.values()) <= 3 * size:
         warnings.warn(
             "These counts look like ranks or row numbers: nearly all differ, and none is much "
             "above the number of words. SIF needs how often each word occurs. If you have only "

@@ -177,10 +177,12 @@ def toy_encoders():
     pairs = list(zip(texts, texts[1:], strict=False))
     return {
         "Average": lib.Average(vectors).fit(texts),
-        "SIF": lib.SIF(vectors).fit(texts),
-        "ParagraphVector": lib.ParagraphVector(dim=8).fit(texts),
-        "Paraphrastic": lib.Paraphrastic(vectors, "lstm").fit(pairs),
-        "SelfAttentive": lib.SelfAttentive(vectors, hops=2, units=4, pruned=(2, 2)).fit(
+        "SIF": lib.SIF(vectors, n_components=1).fit(texts),
+        "ParagraphVector": lib.ParagraphVector(dim=8, epochs=10, subsample=0).fit(texts),
+        "Paraphrastic": lib.Paraphrastic(
+            vectors, "lstm", 2, pooling="last", learning_rate=0.003
+        ).fit(pairs),
+        "SelfAttentive": lib.SelfAttentive(vectors, hops=2, epochs=2, units=4, pruned=(2, 2)).fit(
             texts, ["good" in text for text in texts]
         ),
         "StaticEncoder": lib.StaticEncoder([*words, "##s", "[UNK]"], matrix).fit(texts),

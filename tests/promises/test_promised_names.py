@@ -12,6 +12,24 @@ from releases import RELEASES, broken_calls, describe, members, recorded, resolv
 each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda release: release.name)
 
 
+# Defaults that gave wrong results. CHANGELOG.md says how to ask for the old ones.
+CORRECTED = {
+    "SIF": {"n_components=1": "n_components=None"},
+    "ParagraphVector": {
+        "epochs=10": "epochs=None",
+        "min_count=2": "min_count=1",
+        "subsample=0": "subsample=0.001",
+    },
+    "Paraphrastic": {
+        "epochs=2": "epochs=None",
+        "negatives='max'": "negatives='semi-hard'",
+        "pooling='last'": "pooling=None",
+        "learning_rate=0.003": "learning_rate=None",
+    },
+    "SelfAttentive": {"hops=8": "hops=4", "epochs=2": "epochs=None"},
+}
+
+
 def faults(name, old):
     """Compare a name, or a ``class#member``, with its record."""
     owner, _, member = name.partition("#")
@@ -27,7 +45,9 @@ def faults(name, old):
     for key in ("exports", "bases", "fields", "keys"):
         found += [f"its {key} lack {x}" for x in old.get(key, []) if x not in new.get(key, [])]
     if "parameters" in old:
-        found += broken_calls(old["parameters"], new.get("parameters", []))
+        corrected = CORRECTED.get(name.rpartition(".")[2].rpartition(":")[2], {})
+        promised = [corrected.get(item, item) for item in old["parameters"]]
+        found += broken_calls(promised, new.get("parameters", []))
     return found
 
 

@@ -16,7 +16,7 @@ def search_figure(
 ) -> LiveFigure:
     """Search some passages by BM25 and by SIF. Each is a text, a page, a heading and its id."""
     texts = [text for text, *_ in passages]
-    sif = SIF(vectors).fit(texts)
+    sif = SIF(vectors, n_components=1, counts=count_words(texts)).fit(texts)  # as search.js does
     data = lexicon(vectors, count_words([query, *texts])) | {
         "a": sif.a,
         "u": rounded(sif.components_[0]),

@@ -28,7 +28,7 @@ def sif_figure(
     """
     merged = retokenized(counts)
     ranked = sorted(merged, key=lambda word: -merged[word])
-    models = {a: SIF(vectors, a, counts=counts).fit(sentences) for a in 10.0 ** np.arange(-6, 1)}
+    models = {a: SIF(vectors, a, 1, counts).fit(sentences) for a in 10.0 ** np.arange(-6, 1)}
     data = lexicon(vectors, [*count_words(texts), *ranked[:size]]) | {
         "counts": {"words": " ".join(ranked), "n": np.array([merged[w] for w in ranked]).tolist()},
         "a": rounded(list(models)),

@@ -1,0 +1,38 @@
+"""The settings that are taken when none are given. ``docs/defaults.md`` has the evidence."""
+
+import math
+
+RECURRENT = ("rnn", "lstm", "lstm_no_output")  # they start at random, and have a choice of pooling
+LEAST_PAIRS = 30
+
+
+def epochs(encoder: str, n_pairs: int) -> int:
+    """Pass over a small set more often, above all if the encoder must learn to compose words."""
+    if encoder not in RECURRENT:
+        return min(max(math.ceil(90 / n_pairs**0.5), 2), 5)
+    if n_pairs < LEAST_PAIRS:
+        raise ValueError(
+            f"The {encoder!r} encoder starts from random weights, and needs at least "
+            f"{LEAST_PAIRS} pairs. There are {n_pairs}. Pass more, or use encoder='average'."
+        )
+    return max(math.ceil(200 / n_pairs**0.5), 2)
+
+
+def pooling(encoder: str, mean_length: float) -> str:
+    """Take a phrase's last state, as the paper does. A sentence's has forgotten how it began."""
+    return "mean" if encoder in RECURRENT and mean_length > 5 else "last"
+
+
+def learning_rate(encoder: str) -> float:
+    """Move a network slowly if it starts out about as good as the average.
+
+    The identity-RNN raises W_h to the power of a text's length, so it moves slowest of all.
+    """
+    if encoder in RECURRENT:
+        return 3e-3
+    return 3e-5 if encoder == "irnn" else 3e-4
+
+
+def lambda_c(encoder: str) -> float:
+    """Hold the identity-RNN near its initial weights, as the authors' code does."""
+    return 10 if encoder == "irnn" else 1e-5
