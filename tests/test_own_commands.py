@@ -9,8 +9,8 @@ import pytest
 
 from sentemb_book import cli
 from sentemb_lib import SIF, load
+from sentemb_lib.comparison import compare
 from sentemb_lib.datasets import Collection
-from sentemb_lib.experiments.comparison import compare
 
 MARKUP = "</script><img src=x> good"
 
@@ -78,7 +78,8 @@ def test_labels_that_the_words_give_away_are_learned_and_coins_are_not(vectors):
     texts = [" ".join(rng.choice(vectors.words, 6)) for _ in range(300)] * 3
     honest = compare(Collection(texts, [str("good" in text) for text in texts]), vectors)
     assert min(honest.scores[name].low for name in ["TF-IDF", "self-attention"]) > 85
-    assert honest.warnings == []
+    [warning] = honest.warnings
+    assert "60 unrelated test items" in warning  # each of the 180 is one of three copies
     coins = compare(Collection(texts, [*map(str, rng.integers(2, size=300))] * 3), vectors)
     assert max(score.estimate for score in coins.scores.values()) < 68  # copies do not leak
 

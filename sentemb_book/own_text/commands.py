@@ -95,7 +95,7 @@ def _compare(options: argparse.Namespace) -> int:
     out = (options.out or Path(f"{options.file.resolve().stem}-report.html")).expanduser()
     with new_files([out], options.file, options.force) as [scratch]:
         data = _read(options, pair=options.pair_column, score=options.score_column)
-        from sentemb_lib.experiments.comparison import compare
+        from sentemb_lib.comparison import compare
 
         from .report import report
 

@@ -7,7 +7,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 
 from sentemb_lib import figures
-from sentemb_lib.experiments.comparison import Comparison
+from sentemb_lib.comparison import Comparison
 from sentemb_lib.figures.live import embedding_map, scripts
 from sentemb_lib.figures.live.figure import excerpt, picture
 from sentemb_lib.geometry import unit_rows
@@ -60,4 +60,4 @@ def _heatmaps(result: Comparison) -> Iterator[Any]:
     for i in [*np.flatnonzero(right)[:4], *np.flatnonzero(~right)[:4]]:
         tokens, A = model.attention(texts[i])
         verdict = f"Right, {labels[i]}:" if right[i] else f"Said {guesses[i]}, but is {labels[i]}:"
-        yield figures.token_heatmap(tokens, A.mean(axis=0), [verdict])
+        yield figures.token_heatmap(tokens[:200], A.mean(axis=0)[:200], [verdict])

@@ -1,8 +1,12 @@
 """The book's two pretrained Transformers."""
 
+from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 from .._support.hub import RERANKER, model_folder
+from ..geometry import unit_rows
 from ..vectors.pretrained import DEFAULT_NAME
 
 
@@ -22,6 +26,28 @@ def minilm(device: str = "cpu") -> Any:
     model.max_seq_length = 256  # with mean pooling, which is the default, as its authors set it
     model.append(Normalize())  # the published model's last module, which has no weights
     return model
+
+
+def whole_text_minilm() -> Callable[[list[str]], np.ndarray]:
+    """Return a function that encodes a long text in chunks, and takes their mean by length."""
+    model = minilm()
+    size = model.max_seq_length - 16  # a chunk that starts inside a word may split differently
+
+    def encode(texts: list[str]) -> np.ndarray:
+        options = {"return_offsets_mapping": True, "add_special_tokens": False, "verbose": False}
+        chunks, owners, lengths = [], [], []
+        for row, spans in enumerate(model.tokenizer(texts, **options)["offset_mapping"]):
+            for start in range(0, len(spans), size):
+                run = spans[start : start + size]
+                chunks.append(texts[row][run[0][0] : run[-1][1]])
+                owners.append(row)
+                lengths.append([len(run)])
+        sums = np.zeros((len(texts), model.get_embedding_dimension()), np.float32)
+        if chunks:
+            np.add.at(sums, owners, model.encode(chunks) * lengths)
+        return unit_rows(sums)
+
+    return encode
 
 
 def reranker(device: str = "cpu") -> Any:

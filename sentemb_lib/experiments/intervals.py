@@ -128,7 +128,7 @@ def score_interval(results: ArrayLike, gold: ArrayLike | None = None) -> Interva
         gold: People's scores. With them the score is Pearson's correlation. Without them it is
             the mean, which for right-or-wrong results is the accuracy.
     """
-    score, (k, n_items) = _scorer(results, gold)
+    score, (k, n_items) = scorer(results, gold)
     values = np.asarray(results, float)
     limits = _range(values) if gold is None else (-100, 100)
     drawn = _interval(lambda block: score(_counts(block)), n_items, limits)
@@ -156,7 +156,7 @@ def paired_interval(
 
     Book: :eq:`eq-paired` (the paired bootstrap).
     """
-    (score_a, shape_a), (score_b, shape_b) = _scorer(a, gold), _scorer(b, gold)
+    (score_a, shape_a), (score_b, shape_b) = scorer(a, gold), scorer(b, gold)
     if shape_a[1] != shape_b[1] or len({shape_a[0], shape_b[0]} - {1}) > 1:
         raise ValueError(f"a and b need the same seeds and items, not {shape_a} and {shape_b}.")
 
@@ -174,7 +174,7 @@ def _counts(block: np.ndarray) -> np.ndarray:
     return np.bincount(places.ravel(), minlength=block.size).reshape(block.shape).astype(float)
 
 
-def _scorer(
+def scorer(
     results: ArrayLike, gold: ArrayLike | None
 ) -> tuple[Callable[[np.ndarray], np.ndarray], tuple[int, ...]]:
     """Return a function from counts (b, n) to scores (b, 1, seeds), and the results' shape."""

@@ -1,9 +1,11 @@
-"""Train whichever of the book's encoders suit a collection, and score them on held-out texts."""
+"""Train whichever of the book's encoders suit a collection, and score them on held-out texts.
 
-from collections import Counter
+``splitting`` keeps related rows together, and ``measures`` has the scores.
+"""
+
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 from warnings import catch_warnings
 
 import numpy as np
@@ -19,17 +21,18 @@ from ..average import Average
 from ..datasets import reference
 from ..datasets.records import ScoredPairs, text_hash
 from ..encoder.base import UnknownWordsWarning
+from ..experiments.intervals import Interval
 from ..paragraph import ParagraphVector
-from ..paraphrastic import Paraphrastic
+from ..paraphrastic import Paraphrastic, same_label_pairs
 from ..sif import SIF
 from ..text import as_texts, count_words, tokenize
 from ..vectors.table import LOW_COVERAGE, WordVectors
-from .intervals import Interval, paired_interval, score_interval
-from .scores import linear_probe, pair_cosines, retrieval
+from . import measures, splitting
 
 __all__ = ["Comparison", "compare"]
 
 _MOST_TEXTS, _MOST_WORDS = 10_000, 1_000_000  # beyond these, a sample is used
+_LEAST_SAMPLE, _MOST_CLASSES = 200, 200
 _BASELINE = "TF-IDF"
 
 
@@ -72,16 +75,17 @@ class Comparison:
 def compare(
     data: Collection, vectors: WordVectors, random_state: int = 0, *, minilm: bool = False
 ) -> Comparison:
-    """Score TF-IDF, averaging, SIF and Paragraph Vector, and one more encoder if it applies.
+    """Score TF-IDF, averaging and those of the four papers' encoders that apply, untuned.
 
-    With labels the score is accuracy, and self-attention joins in. With scored pairs it is
-    Pearson's correlation, and a paraphrastic average joins in. With neither, it is how often the
-    first half of a text finds its own second half. Texts with the same words share a split.
-    So do whole pairs, though one side of a test pair may be in a training pair too.
+    With labels all four take part, and the score is accuracy, or the area under the ROC curve if
+    one class has two thirds of the texts. With scored pairs it is Pearson's correlation, and there
+    is no self-attention. With neither, it is how often the first half of a text finds its own
+    second half. Near-copies share a split, and so do pairs with a side in common. Every encoder
+    reads the same text, which is the whole of it unless the texts run to thousands of words.
 
     ``minilm`` adds that Transformer, as it was published. It can take minutes on long texts.
     """
-    result = _prepared(data)
+    result, groups = _prepared(data)
     data, warn = result.data, result.warnings.append
     every = data.texts + (data.partners or [])
     if (coverage := vectors.coverage(every)) < LOW_COVERAGE:
@@ -89,53 +93,66 @@ def compare(
             f"The word vectors know only {coverage:.0%} of these tokens as whole words. If the "
             "text is not English, pass vectors for its language."
         )
-    train = result.part(data.texts, "train") + (
-        result.part(data.partners, "train") if data.partners else []
-    )
-    trainers = _trainers(result, vectors, train, random_state)
+    trainers = _trainers(result, vectors, random_state)
     if minilm:
-        trainers["MiniLM"] = lambda: FunctionTransformer(reference.minilm().encode)
+        trainers["MiniLM"] = lambda: FunctionTransformer(reference.whole_text_minilm())
     for name, fit in progress(trainers.items(), "Encoders"):
         try:
             result.models[name] = fit()
         except (ValueError, FloatingPointError) as error:
             warn(f"{name} was left out. {error}")
 
-    task = (_similarity if data.partners else _classification if data.labels else _halves)(result)
-    result.measure = task.measure
-    with catch_warnings(action="ignore", category=UnknownWordsWarning):  # as the coverage has said
-        outcomes = {name: task.outcomes(m) for name, m in result.models.items() if task.possible}
-    if (n := len(outcomes.get(_BASELINE, []))) < 100:
+    measure = _measure(result)
+    result.measure = measure.name
+    tested = groups[result.splits["test"]][measure.items]
+    independent = len(set(tested))
+    if independent < 100:
         warn(
-            f"There is too little data to judge: {n} usable test items. With fewer than 100, "
-            "differences of ten points can be luck."
+            f"There is too little data to judge: {independent} unrelated test items. With fewer "
+            "than 100, differences of ten points can be luck."
         )
-    for name, values in outcomes.items():
-        result.scores[name] = score_interval(values, task.gold)
+    if measure.doubt:
+        warn(measure.doubt)
+    if len(tested) < 5 or independent < 2:
+        return result
+    weights = measures.resamples(tested)
+    with catch_warnings(action="ignore", category=UnknownWordsWarning):  # as the coverage has said
+        drawn = {name: measure.judge(model)(weights) for name, model in result.models.items()}
+    for name, scores in drawn.items():
+        result.scores[name] = measures.interval(scores, independent if measure.is_share else None)
         if name != _BASELINE:
-            result.gains[name] = paired_interval(values, outcomes[_BASELINE], task.gold)
+            result.gains[name] = measures.interval(scores - drawn[_BASELINE])
     return result
 
 
-def _prepared(data: Collection) -> Comparison:
-    """Take a sample if the collection is large, and split it by a hash of each text's words."""
+def _prepared(data: Collection) -> tuple[Comparison, np.ndarray]:
+    """Shuffle, take a sample if the collection is large, and split. Return each row's group too."""
     texts, labels, partners, scores = _columns(data)
-    sides = zip(texts, partners or [""] * len(texts), strict=True)
-    keys = ["\t".join(sorted(" ".join(tokenize(side)) for side in pair)) for pair in sides]
+    sides = [[" ".join(tokenize(text)) for text in side] for side in (texts, partners) if side]
+    keys = ["\t".join(sorted(row)) for row in zip(*sides, strict=True)]
     if len({key for key in keys if key.strip()}) < 10:
         raise ValueError("A comparison needs at least 10 different texts that have words in them.")
-    hashes, warnings = list(map(text_hash, keys)), _doubts(labels, scores)
-    if len(rows := _sample(keys, hashes)) < len(texts):
+    warnings = _doubts(labels, scores)
+    if len(rows := _sample(keys)) < len(texts):
         warnings.append(f"To save time, a random {len(rows):,} of {len(texts):,} texts were used.")
     labels, partners, scores = (c and [c[i] for i in rows] for c in (labels, partners, scores))
     classes = len(set(labels or []))
-    if labels and not 2 <= classes <= min(100, len(labels) // 3):
+    if labels and not 2 <= classes <= min(_MOST_CLASSES, len(labels) // 2):
         warnings.append(f"The labels were ignored: {classes:,} classes in {len(labels):,} texts.")
         labels = None
-    sample = Collection(
-        [texts[i] for i in rows], labels and list(map(str, labels)), partners, scores, data.notes
-    )
-    return Comparison(sample, splits=_splits([hashes[i] for i in rows]), warnings=warnings)
+    labels = labels and list(map(str, labels))
+    texts = [texts[i] for i in rows]
+    if sum(len(keys[i].split()) for i in rows) > 2 * _MOST_WORDS:
+        most = _MOST_WORDS // (len(rows) * len(sides))
+        texts, partners = (c and [_ends(text, most) for text in c] for c in (texts, partners))
+        warnings.append(
+            f"To save time, texts were cut to their first and last {most // 2:,} words."
+        )
+    sample = Collection(texts, labels, partners, scores, data.notes)
+    groups, doubt = splitting.related_rows([[side[i] for i in rows] for side in sides])
+    if doubt:
+        warnings.append(doubt)
+    return Comparison(sample, splits=splitting.deal(groups, labels), warnings=warnings), groups
 
 
 def _doubts(labels: list[Any] | None, scores: list[float] | None) -> list[str]:
@@ -176,91 +193,56 @@ def _columns(data: Collection) -> list[Any]:
     return [texts, *others]
 
 
-def _sample(keys: list[str], hashes: list[Any]) -> list[int]:
+def _sample(keys: list[str]) -> list[int]:
     """Return as many rows as the limits allow, in the order of their hashes."""
-    order = sorted(range(len(keys)), key=hashes.__getitem__)
+    order = sorted(range(len(keys)), key=lambda i: text_hash(keys[i]))
     fit = int(np.searchsorted(np.cumsum([keys[i].count(" ") + 1 for i in order]), _MOST_WORDS))
-    return order[: min(max(fit, 200), _MOST_TEXTS)]
+    return order[: min(max(fit, _LEAST_SAMPLE), _MOST_TEXTS)]
 
 
-def _splits(hashes: list[Any]) -> dict[str, list[int]]:
-    """Of every ten distinct hashes, deal two to test, one to dev and seven to train."""
-    splits: dict[str, list[int]] = {"train": [], "dev": [], "test": []}
-    ranks = {value: rank for rank, value in enumerate(dict.fromkeys(hashes))}
-    for place, value in enumerate(hashes):
-        splits[{0: "test", 5: "test", 1: "dev"}.get(ranks[value] % 10, "train")].append(place)
-    return splits
+def _ends(text: str, most: int) -> str:
+    words = text.split()
+    return text if len(words) <= most else " ".join(words[: most // 2] + words[-(most // 2) :])
 
 
-def _trainers(
-    result: Comparison, vectors: WordVectors, train: list[str], seed: int
-) -> dict[str, Callable[[], Any]]:
+def _trainers(result: Comparison, vectors: WordVectors, seed: int) -> dict[str, Callable[[], Any]]:
     data = result.data
+    texts, labels, partners, scores = (
+        result.part(column, "train") if column else []
+        for column in (data.texts, data.labels, data.partners, data.scores)
+    )
+    train = texts + partners
     words = list(count_words(data.texts + (data.partners or [])))  # so that new words can match
-    epochs = int(np.clip(5e6 // (sum(count_words(train).values()) + 1), 5, 40))
     trainers: dict[str, Callable[[], Any]] = {
         _BASELINE: lambda: TfidfVectorizer(analyzer=tokenize, vocabulary=words).fit(train),
         "average": lambda: Average(vectors),
         "SIF": lambda: SIF(vectors).fit(train),
+        # Inference gives the same vectors on any number of threads, though training does not.
         "Paragraph Vector": lambda: (
-            ParagraphVector(dim=64, epochs=epochs, random_state=seed)
-            .fit(train)
-            .set_params(n_jobs=2, infer_epochs=10)
+            ParagraphVector(random_state=seed).fit(train).set_params(n_jobs=-1)
         ),
     }
-    if data.labels:
-        rounds = int(np.clip(12_000 // len(train), 2, 20))
-        reader = SelfAttentive(vectors, epochs=rounds, random_state=seed, max_length=200)
-        trainers["self-attention"] = lambda: reader.fit(train, result.part(data.labels, "train"))
-    if data.partners and data.scores:
-        rows = list(
-            zip(
-                *(result.part(c, "train") for c in (data.texts, data.partners, data.scores)),
-                strict=True,
-            )
-        )
-        high = np.quantile([score for *_, score in rows], 2 / 3)
-        pairs = [(a, b) for a, b, score in rows if score >= high and tokenize(a) and tokenize(b)]
-        trainers["paraphrastic average"] = lambda: Paraphrastic(vectors, random_state=seed).fit(
-            pairs
-        )
+    if scores:
+        high = np.quantile(scores, 2 / 3)
+        pairs = [(a, b) for a, b, x in zip(texts, partners, scores, strict=True) if x >= high]
+    elif labels:
+        pairs = same_label_pairs(texts, labels, seed)
+    else:
+        return trainers
+    pairs = [pair for pair in pairs if all(vectors.lookup(tokenize(t))[1].any() for t in pair)]
+    trainers["paraphrastic average"] = lambda: Paraphrastic(vectors, random_state=seed).fit(pairs)
+    if labels:
+        classifier = SelfAttentive(vectors, random_state=seed)
+        trainers["self-attention"] = lambda: classifier.fit(texts, labels)
     return trainers
 
 
-class _Task(NamedTuple):
-    measure: str
-    outcomes: Callable[[Any], np.ndarray]  # from a model to its result on each test item
-    possible: bool  # whether there is enough data to ask
-    gold: np.ndarray | None = None
-
-
-def _similarity(result: Comparison) -> _Task:
-    data = result.data
-    left, right, scores = (result.part(c, "test") for c in (data.texts, data.partners, data.scores))
-    pairs = ScoredPairs(left, right, np.array(scores))
-    measure = "Pearson × 100 between the cosines and the scores"
-    return _Task(measure, lambda model: pair_cosines(model, pairs), len(pairs) >= 5, pairs.scores)
-
-
-def _classification(result: Comparison) -> _Task:
-    data = result.data
-    texts, labels = ([result.part(c, s) for s in result.splits] for c in (data.texts, data.labels))
-    common = Counter(labels[0]).most_common(1)[0][0]
-    chance = np.mean([label == common for label in labels[2]])
-
-    def correct(model: Any) -> np.ndarray:
-        if isinstance(model, SelfAttentive):
-            return np.asarray(model.predict(texts[2]) == np.array(labels[2]))
-        splits = zip(map(model.transform, texts), labels, strict=True)
-        Cs = [1, 10, 100] if isinstance(model, TfidfVectorizer) else [0.001, 0.01, 0.1]
-        return linear_probe(next(splits), next(splits), next(splits), Cs).correct
-
-    measure = f"accuracy (%), where always saying “{common}” scores {100 * chance:.1f}"
-    return _Task(measure, correct, len(labels[2]) >= 5 and len(set(labels[0])) > 1)
-
-
-def _halves(result: Comparison) -> _Task:
-    long = [t for t in map(tokenize, result.part(result.data.texts, "test")) if len(t) >= 4]
-    halves = [(" ".join(t[: len(t) // 2]), " ".join(t[len(t) // 2 :])) for t in long]
-    measure = f"first halves that find their own second half among {len(halves):,} (%)"
-    return _Task(measure, lambda model: retrieval(model, halves), len(halves) >= 5)
+def _measure(result: Comparison) -> measures.Measure:
+    data, part = result.data, result.part
+    if data.partners:
+        left, right, scores = (part(c, "test") for c in (data.texts, data.partners, data.scores))
+        return measures.correlation(ScoredPairs(left, right, np.array(scores)))
+    if data.labels:
+        splits = ((part(data.texts, split), part(data.labels, split)) for split in result.splits)
+        return measures.classification(*splits)
+    return measures.halves(part(data.texts, "test"))
