@@ -108,12 +108,12 @@ def test_pairs_that_share_a_label_do_not_collapse_the_model(table, encoder):
     assert voters.score(model.encode(dev.texts), dev.labels) > 0.58
 
 
-def test_a_recurrent_encoder_pools_sentences_but_not_phrases(vectors, texts, tmp_path):
-    for length, pooling in [(3, "last"), (12, "mean")]:
+def test_the_last_state_is_taken_only_where_it_remembers(vectors, texts, tmp_path):
+    for encoder, length, pooling in [("lstm", 3, "last"), ("lstm", 12, "mean"), ("rnn", 3, "mean")]:
         cut = [" ".join((text.split() * 6)[:length]) for text in texts]
         pairs = list(zip(cut[::2], cut[1::2], strict=True))
-        Paraphrastic(vectors, "lstm").fit(pairs).save(tmp_path / pooling)
-        explicit = Paraphrastic(vectors, "lstm", pooling=pooling).fit(pairs)
+        Paraphrastic(vectors, encoder).fit(pairs).save(tmp_path / pooling)
+        explicit = Paraphrastic(vectors, encoder, pooling=pooling).fit(pairs)
         np.testing.assert_array_equal(load(tmp_path / pooling).encode(cut), explicit.encode(cut))
 
 

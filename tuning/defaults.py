@@ -72,8 +72,8 @@ def task(corpus: str, method: str, size: int, seed: int) -> Task:
             halves = (zip(*half, strict=True) for half in (rows[::2], rows[1::2]))
             scored = [ScoredPairs(list(a), list(b), np.array(scores)) for a, b, scores in halves]
         return Task([text for row in rows for text in row[:2]], None, pairs, scored)
-    rows, *parts = labelled(corpus)
-    texts, labels = map(list, zip(*sample(rows, size, seed), strict=True))
+    examples, *parts = labelled(corpus)
+    texts, labels = map(list, zip(*sample(examples, size, seed), strict=True))
     return Task(texts, labels, same_label_pairs(texts, labels, seed), parts)
 
 

@@ -15,7 +15,7 @@ from sentemb_lib.paraphrastic.equations import ENCODERS
 def dev_retrieval(variant: tuple[str, float, float], seed: int) -> float:
     encoder, rate, word_rate = variant
     model = Paraphrastic(WordVectors.from_pretrained(), encoder, 2, seed, negatives="max")
-    model.set_params(learning_rate=rate, word_learning_rate=word_rate)
+    model.set_params(learning_rate=rate, word_learning_rate=word_rate, pooling="last")
     model.fit(datasets.paraphrases("train").pairs[:50_000])
     return 100 * float(retrieval(model, datasets.paraphrases("dev").pairs[:5000]).mean())
 

@@ -19,8 +19,12 @@ def epochs(encoder: str, n_pairs: int) -> int:
 
 
 def pooling(encoder: str, mean_length: float) -> str:
-    """Take a phrase's last state, as the paper does. A sentence's has forgotten how it began."""
-    return "mean" if encoder in RECURRENT and mean_length > 5 else "last"
+    """Average the states if the last has forgotten how the text began.
+
+    An LSTM remembers a phrase, but not a sentence. A plain RNN forgets even a phrase.
+    """
+    forgets = encoder == "rnn" or (encoder in RECURRENT and mean_length > 5)
+    return "mean" if forgets else "last"
 
 
 def learning_rate(encoder: str) -> float:

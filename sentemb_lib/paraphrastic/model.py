@@ -49,7 +49,7 @@ class Paraphrastic(NeuralEncoder):
         layers: The depth of "dan".
         activation: "tanh" or "relu", for "dan" and "rnn".
         pooling: Whether "rnn" and the LSTMs return their "last" state or the "mean" of them all.
-            None takes the mean if the training texts average more than 5 words.
+            None takes the mean, except for an LSTM whose texts average 5 words or fewer.
         lambda_c: The pull of the network's weights towards zero, or for "irnn" towards their
             initial values. None means 10 for "irnn" and 1e-5 for the others.
         lambda_w: The pull of the batch's word vectors towards their initial values.
