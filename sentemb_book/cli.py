@@ -117,6 +117,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
             stream.reconfigure(errors="backslashreplace", line_buffering=True)
     # By default PyTorch's idle threads spin, which makes it several times slower on a busy laptop.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+    os.environ.setdefault("HF_HUB_VERBOSITY", "error")  # the hub advises on tokens; none is needed
     parser = _parser()
     options, rest = parser.parse_known_args(arguments)
     options.rest = rest

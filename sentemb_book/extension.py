@@ -20,6 +20,7 @@ from sentemb_lib.figures.live import scripts
 from . import edition, wheel
 from .build import anchors, data_files, equation_table, excerpts, in_browser, plot_markup, results
 from .build.launch import buttons
+from .build.output import RECORD
 from .export import notebooks
 from .pages import Page, pages, read_notebook
 
@@ -82,6 +83,7 @@ def _supply_results(app: Sphinx, env: BuildEnvironment, docnames: list[str]) -> 
     site, supplied = Path(app.outdir), {}
     if _writes_whole_site(app):
         data_files.clear(site)
+        (site / RECORD).unlink(missing_ok=True)  # plain jupyter-book would leave it untrue
     for page in (p for p in pages(Path(app.srcdir)) if p.address.removesuffix(".html") in docnames):
         has_run = page.runs and page.name not in lacking
         supplied[page] = notebook = results.executed(page) if has_run else read_notebook(page.text)
@@ -121,6 +123,12 @@ def _drop_thebe(app: Sphinx, page: str, template: str, context: dict[str, Any], 
         for script in context["script_files"]
         if "thebe" not in f"{script.filename} {script.attributes.get('body', '')}".lower()
     ]
+
+
+def _link_footer(app: Sphinx, page: str, template: str, context: dict[str, Any], _: Any) -> None:
+    """The footer's links are written from the top of the site, and it is on pages at any depth."""
+    footer, top = context.get("theme_extra_footer", ""), "../" * page.count("/")
+    context["theme_extra_footer"] = footer.replace('href="./', f'href="{top}')
 
 
 def _writes_whole_site(app: Sphinx) -> bool:
@@ -176,6 +184,7 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.connect("env-before-read-docs", _supply_results)
     app.connect("html-page-context", _drop_thebe, priority=900)
     app.connect("html-page-context", _add_moved)
+    app.connect("html-page-context", _link_footer)
     app.connect("build-finished", _copy_mathjax)
     for hook in (excerpts.write, plot_markup.offer, _add_buttons):
         app.connect("doctree-resolved", hook)

@@ -64,6 +64,20 @@ def test_jupyter_book_builds_it_too_and_one_setting_adds_the_launch_buttons(book
     one, two = ((book / f"_build/html/chapters/{n}.html").read_bytes() for n in ("one", "two"))
     assert b"42042" in one and b"Binder" not in two
     assert b"/v2/gh/owner/name/main?urlpath=lab/tree/notebooks/one.ipynb" in one
+    (book / "chapters" / "two.md").write_text("# Deux\n", encoding="utf-8")
+    site.build(book / "_build", root=book)  # into the same folder
+    assert "Deux" in built(book, "two")
+
+
+def test_a_first_build_prints_only_its_progress(tmp_path):
+    """The hub's client logs each request, and a theme turns such logging on as it is imported."""
+    book = write_book(tmp_path / "book", one=chapter("One", "1"))
+    script = "from sentemb_book.build.site import *; build(Path('_build'), root=Path.cwd())\n"
+    script += "import logging; logging.getLogger('httpx').info('HTTP Request: GET')"
+    done = subprocess.run([sys.executable, "-c", script], cwd=book, capture_output=True, check=True)
+    progress = rb"(Writing the|Running one|Finished one|You can|Results|On the site|The book is)"
+    assert done.stderr == b""
+    assert [line for line in done.stdout.splitlines() if not re.match(progress, line)] == []
 
 
 def test_launch_buttons_need_a_repository_and_take_any_host():
@@ -140,8 +154,6 @@ def test_a_build_that_was_killed_resumes(book, tmp_path, home):
     build.wait()
     (kept,) = (home / "results").glob("*.json")
     made = kept.stat().st_mtime_ns
-    (book / "_build" / ".doctrees").mkdir(exist_ok=True)
-    (book / "_build" / ".doctrees" / "environment.pickle").write_bytes(b"half")
     site.build(book / "_build", root=book)
     assert b"12321" in (book / "_build" / "html" / "chapters" / "two.html").read_bytes()
     assert kept.stat().st_mtime_ns == made

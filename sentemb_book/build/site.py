@@ -1,5 +1,6 @@
 """Build the website as its pages run, so that there is soon something to read."""
 
+import logging
 import os
 import sys
 import tempfile
@@ -17,7 +18,7 @@ from sentemb_lib._support import keys
 from sentemb_lib._support.atomic import taking_turns
 
 from ..pages import ROOT, Page, pages
-from . import cleaning, in_browser, results, schedule
+from . import cleaning, in_browser, output, results, schedule
 from .runner import ChapterError, say
 
 _PATIENCE = 30  # seconds that a finished page may wait to be written along with others
@@ -32,14 +33,13 @@ def build(out: Path, chapters: Sequence[str] = (), root: Path = ROOT) -> None:
     out = out.expanduser().resolve()
     chosen, address = _chosen(chapters, root), (out / "html" / "index.html").as_uri()
     with taking_turns(out / "html"):
-        lacking, stamp = _lacking(chosen, root), out / ".written"  # only a clean build leaves one
+        lacking = _lacking(chosen, root)
         due = [page for page in chosen if page.name in lacking]
         python = in_browser.wanted(root)
         if due or not _is_written(out, root, python):
-            stamp.unlink(missing_ok=True)
             before = _sources(root)  # so that an edit made during the build is not taken as built
             _run_and_write(out, root, due, lacking, python, address)
-            stamp.write_bytes(_fingerprint(out, [*_inputs(root, before), python]))
+            output.finish(out / "html", _fingerprint(root, python, before))
         else:
             say("The pages are up to date")
         results.offer_to_notebooks(results.claims(root))
@@ -73,8 +73,7 @@ def for_printing(root: Path = ROOT) -> Iterator[Path]:
 
 
 def _is_written(out: Path, root: Path, python: dict[str, Path]) -> bool:
-    stamp = out / ".written"
-    return stamp.is_file() and stamp.read_bytes() == _fingerprint(out, [*_inputs(root), python])
+    return output.is_finished(out / "html", _fingerprint(root, python))
 
 
 def _chosen(names: Sequence[str], root: Path) -> list[Page]:
@@ -111,9 +110,12 @@ def _run_and_write(
     address: str,
 ) -> None:
     failures = []
-    with schedule.running(due) as futures:
+    scratch = tempfile.TemporaryDirectory(prefix="sentemb-", ignore_cleanup_errors=True)
+    with scratch, schedule.running(due) as futures:
+        draft = Path(scratch.name).resolve()  # Sphinx replaces whatever is in its way
         say("Writing the pages ...")
-        clean = _sphinx(out, root, lacking, python, afresh=True)
+        clean = _sphinx(draft, root, lacking, python, afresh=True)
+        output.update(out / "html", draft / "html")
         if due:
             say(f"You can start reading. Open {address}\nResults appear as their pages finish.")
         while os.environ.get("SENTEMB_REPLAY") and wait(futures, 1).not_done:
@@ -128,7 +130,8 @@ def _run_and_write(
                     print(error, file=sys.stderr)
                     lacking[page.name] = "failed"
                     failures.append(str(error))
-            clean &= _sphinx(out, root, lacking, python, afresh=False)
+            clean &= _sphinx(draft, root, lacking, python, afresh=False)
+            output.update(out / "html", draft / "html")
             say(f"On the site: {len(due) - len(futures)} of the {len(due)} pages to run")
     if failures:
         raise ChapterError("\n\n".join([*failures, f"The other pages are ready at {address}"]))
@@ -154,7 +157,8 @@ def _sphinx(
 ) -> bool:
     """Write every page, or those whose entry in ``lacking`` changed. Say if nothing warned."""
     warnings.filterwarnings("ignore", module="sphinx_external_toc")  # it inspects every live object
-    return not build_sphinx(
+    logging.basicConfig()  # before the theme does, which would log every request of a download
+    status = build_sphinx(
         root,
         out / "html",
         doctreedir=out / ".doctrees",
@@ -168,11 +172,16 @@ def _sphinx(
             "sentemb_runtime": python,
         },
         force_all=afresh,
-        freshenv=afresh,  # a killed build may have left half of one, and old warnings must recur
+        freshenv=afresh,
         warningiserror=True,
         keep_going=True,
         quiet=True,
     )
+    if isinstance(status, KeyboardInterrupt):
+        raise status
+    if isinstance(status, Exception):  # half a site must not take the place of a whole one
+        raise _unclean()
+    return status == 0
 
 
 def _unclean() -> ChildProcessError:
@@ -180,21 +189,18 @@ def _unclean() -> ChildProcessError:
 
 
 def _sources(root: Path) -> list[object]:
-    paths = {root / "_config.yml", root / "_toc.yml", keys.ROOT, Path(__file__).parents[1]}
+    paths = {root / name for name in ("_config.yml", "_toc.yml", "data")}
+    paths |= {keys.ROOT, Path(__file__).parents[1]}
     return _describe(paths | {page.path.parent for page in pages(root)})
 
 
-def _inputs(root: Path, sources: list[object] | None = None) -> list[object]:
-    """Describe all that the pages are made from: sources, results, code and installed packages."""
+def _fingerprint(root: Path, python: dict[str, Path], sources: list[object] | None = None) -> str:
+    """Name all that the pages are made from: sources, results, code and installed packages."""
     kept = _describe(results.location(page) for page in pages(root) if page.runs)
     # Importing setuptools adds its private copies of other packages to the path.
     path = [folder for folder in sys.path if Path(folder).name != "_vendor"]
     installed = sorted({f"{found.name} {found.version}" for found in distributions(path=path)})
-    return [sources or _sources(root), kept, installed]
-
-
-def _fingerprint(out: Path, inputs: list[object]) -> bytes:
-    return keys.cache_key(inputs=repr([inputs, _describe([out / "html"])])).encode()
+    return keys.cache_key(inputs=repr([sources or _sources(root), kept, installed, python]))
 
 
 def _describe(paths: Iterable[Path]) -> list[object]:
