@@ -16,7 +16,10 @@ parse:
 bibtex_bibfiles: [chapters/references.bib]
 
 html:
-  extra_footer: Text and figures under CC BY 4.0. Code under the MIT licence.
+  extra_footer: >-
+    The book's own text and figures are under CC BY 4.0, and its code is under the MIT licence.
+    Quoted texts, model weights and other people's software keep their own terms: see
+    <a href="./chapters/sources.html">Data and licences</a>.
 
 # Set the address of your public repository here, and each chapter gets launch buttons.
 repository:

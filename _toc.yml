@@ -96,6 +96,7 @@ parts:
       - file: chapters/refreshers
       - file: chapters/verdicts
       - file: chapters/api
+      - file: chapters/sources
       - file: chapters/bibliography
   - caption: For instructors
     chapters:

@@ -20,6 +20,7 @@ _LABEL = re.compile(r"^\(([\w-]+)\)=$|^\$\$ \(([\w-]+)\)$|^:label: (\S+)$|name: 
 _LINK = re.compile(r"\[([^\[\]]*)\]\((?:[./\w]*/)?(?:([\w-]+)\.md)?(?:#([\w-]+))?\)")
 _SECTION = re.compile(r"^## .*?(?=^## |\Z)", re.MULTILINE | re.DOTALL)
 _VERDICTS = re.compile(r"^% verdicts of (\S+)\n+", re.MULTILINE)
+_CARD = re.compile(r"^% card of (\S+)$", re.MULTILINE)
 
 
 class LeftOut(NamedTuple):
@@ -59,12 +60,19 @@ def titled(text: str, root: Path) -> str:
     return text.replace(TITLE, str(config(root).get("title", TITLE)))
 
 
+def _as_section(card: Path) -> str:
+    """Lower a card's headings, and drop its links to other files of the repository."""
+    text = re.sub(r"^(?=#+ )", "#", card.read_text(encoding="utf-8"), flags=re.MULTILINE)
+    return re.sub(r"\[([^\[\]]*)\]\((?!https://)[^()]*\)", r"\1", text)
+
+
 def adapted(text: str, root: Path) -> str:
     """Return a page's source with the book's title, and with no link to what is left out.
 
     A page with code and no front matter gets the usual one. A section that has the comment
-    ``% verdicts of PAGE`` goes if that page does.
+    ``% verdicts of PAGE`` goes if that page does. ``% card of NAME`` becomes that data card.
     """
+    text = _CARD.sub(lambda m: _as_section(root / "data" / f"{m[1]}.md"), text)
     if not text.startswith("---") and re.search(r"^```\{code-cell\}", text, re.MULTILINE):
         text = _FRONT_MATTER + text
     gone = left_out(root)

@@ -57,8 +57,9 @@ class Page:
 
     @property
     def exported(self) -> bool:
-        """Whether it is given out as a notebook. Sphinx generates two appendices' content."""
-        return self.path.parent.name == "chapters" and self.name not in ("api", "bibliography")
+        """Whether it is given out as a notebook. Three appendices make sense only on the site."""
+        site_only = ("api", "bibliography", "sources")
+        return self.path.parent.name == "chapters" and self.name not in site_only
 
     @property
     def runs_alone(self) -> bool:

@@ -208,7 +208,7 @@ def test_supplies_arrive_as_they_left_but_for_one_byte_weights():
 
 
 def test_the_pages_word_vectors_are_the_librarys(vectors):
-    table = supplies.Table(practice.pack("sif", vectors))
+    table = supplies.Table(practice.pack("sif", vectors, train=[], left=[], right=[]))
     text = "The FILMS wasn't good_ness; plots, stews!"
     words, X = table.read(supplies.tokens(text))
     theirs, known = vectors.lookup(tokenize(text))

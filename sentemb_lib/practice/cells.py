@@ -28,16 +28,20 @@ def climb(chapter: str, functions: Mapping[str, Any], kit: dict[str, Any], text:
 
 
 def pack(chapter: str, vectors: WordVectors | None = None, **things: Any) -> dict[str, Any]:
-    """Gather a ladder's data and weights. In a build, they also go to the page's own Python."""
+    """Gather a ladder's weights, and its data as numbers. A build sends them to the page too."""
     pieces = vectors and vectors._pieces
+    words = {"units": list(pieces.units), "table": np.array(pieces.matrix)} if pieces else {}
+    kit = things | words
+    if encode := ladder(chapter).encode:
+        encode(kit)
     if os.environ.get("SENTEMB_STATIC"):
-        frozen, files = {chapter: base64.b64encode(supplies.freeze(things)).decode()}, {}
+        own = {name: part for name, part in kit.items() if name not in words}
+        frozen, files = {chapter: base64.b64encode(supplies.freeze(own)).decode()}, {}
         if vectors and pieces:  # the file that the live figures load, by its name
             name, text = as_file(vocabulary(vectors))
             frozen["words"], files[name] = f"@{name}", text
         display({"text/plain": ""}, metadata={"supplies": frozen, "files": files}, raw=True)
-    words = {"units": list(pieces.units), "table": np.array(pieces.matrix)} if pieces else {}
-    return things | words
+    return kit
 
 
 def folded(encoded: str) -> Markdown:

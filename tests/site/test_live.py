@@ -6,6 +6,7 @@ hundredths at most, and the tolerances below are set accordingly.
 
 import json
 import re
+from collections import Counter
 
 import numpy as np
 import pytest
@@ -27,7 +28,8 @@ from sentemb_lib import (
 )
 from sentemb_lib.attention import attention_penalty
 from sentemb_lib.experiments import fit_cached
-from sentemb_lib.figures.classroom import fit_rows, is_fit, tidy
+from sentemb_lib.figures.classroom import fit_rows, is_fit, keywords, tidy
+from sentemb_lib.figures.live.figure import excerpt
 from sentemb_lib.figures.live.paraphrastic import lstm_figure
 from sentemb_lib.paragraph import huffman_paths
 from sentemb_lib.paraphrastic.equations import candidates, margin_loss
@@ -186,7 +188,7 @@ def test_inference(figure, pocket):
     np.testing.assert_allclose(result(app)["vector"], path[2], atol=0.03 * abs(path[2]).max())
     reviews = datasets.reviews("imdb", "train").texts[:3000]
     rows = fit_rows(reviews, 600)
-    assert [text[:99] for text in shipped(app)["texts"]] == [tidy(reviews[i])[:99] for i in rows]
+    assert shipped(app)["texts"] == [excerpt(t, 150) for t in keywords(reviews[i] for i in rows)]
     nearest = pocket.similarity(path[2], pocket.document_vectors_[rows, 32:]).argmax()
     assert nearest in result(app)["nearest"]
     for v, seen in zip(pocket.encode(SENTENCES)[:, 32:], typed(app), strict=True):
@@ -297,10 +299,23 @@ def test_the_map_can_be_explored(figure, page):
     assert f"{label}: {texts[first][:20]}" in app.locator("ol button").first.text_content()
     app.locator("ol button").first.press("Enter")
     assert result(app)["chosen"] == first and in_view()
-    app.get_by_role("searchbox").fill("ON")  # and not "one" or "long"
-    lit = {i for i, text in enumerate(texts) if "on" in tokenize(text)}
+    counts = Counter(word for text in texts for word in tokenize(text))
+    common = (word for word, _ in counts.most_common())
+    query = next(w for w in common if any(other.startswith(w) for other in counts.keys() - {w}))
+    app.get_by_role("searchbox").fill(query.upper())  # such as "on", which must not find "one"
+    lit = {i for i, text in enumerate(texts) if query in tokenize(text)}
     assert result(app)["matches"] == len(lit) > 0 and result(app)["chosen"] in lit and in_view()
     assert app.locator("circle:not(.faded)").count() == len(lit | set(result(app)["neighbours"]))
+
+
+@pytest.mark.parametrize("page", ["attention-retest", "own-text"])
+def test_a_map_quotes_no_more_sentences_than_the_page_of_licences_says(figure, page):
+    assert len(shipped(figure(page, "map"))["texts"]) == 100
+
+
+def test_the_map_of_whole_reviews_quotes_none(figure):
+    for text in shipped(figure("paragraph-retest", "map"))["texts"]:
+        assert re.fullmatch(r"[a-z]+(, [a-z]+){0,11}", text)
 
 
 @pytest.mark.parametrize(("page", "name"), TYPED)

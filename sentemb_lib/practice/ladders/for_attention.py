@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from . import pictures
-from .supplies import Table, tokens, typed
+from .supplies import Table, joined, tokens, typed
 from .task import Array, Ladder, Mistake, array, noise
 
 
@@ -39,8 +39,8 @@ def penalty_gradient(A: Array) -> Array:
     return 4 * R @ A
 
 
-def _states(kit: dict[str, Any], X: Array) -> tuple[Array, Array]:
-    """Run the trained BiLSTM, and add two rows of padding that must get no attention."""
+def _states(kit: dict[str, Any], X: Array) -> Array:
+    """Run the trained BiLSTM."""
     halves = []
     for side, order in [("forwards", 1), ("backwards", -1)]:
         W_x, W_h = (kit[f"{side}.weight_{part}_l0"] for part in ("ih", "hh"))
@@ -53,7 +53,17 @@ def _states(kit: dict[str, Any], X: Array) -> tuple[Array, Array]:
             c = f * c + i * np.tanh(z[2])
             states.append(h := o * np.tanh(c))
         halves.append(states[::order])
-    H = np.hstack(halves)
+    return np.hstack(halves)
+
+
+def _encode(kit: dict[str, Any]) -> None:
+    table = Table(kit)
+    states = [_states(kit, table.read(tokens(text))[1]) for text in kit.pop("sentences")]
+    kit["states"], kit["starts"] = joined(states)
+
+
+def _padded(H: Array) -> tuple[Array, Array]:
+    """Add two rows that must get no attention, and return the mask too."""
     return np.vstack([H, np.ones((2, H.shape[1]))]), np.arange(len(H) + 2) < len(H)
 
 
@@ -65,10 +75,8 @@ def _positive(yours: Any, kit: dict[str, Any], H: Array, mask: Array) -> float:
 
 
 def _score(yours: Any, kit: dict[str, Any]) -> list[str]:
-    if "states" not in kit:  # they do not depend on the reader's code
-        table = Table(kit)
-        kit["states"] = [_states(kit, table.read(tokens(text))[1]) for text in kit["sentences"]]
-    said = np.array([_positive(yours, kit, H, mask) > 0.5 for H, mask in kit["states"]])
+    states = np.split(kit["states"], kit["starts"])
+    said = np.array([_positive(yours, kit, *_padded(H)) > 0.5 for H in states])
     right = 100 * np.mean(said == kit["labels"])
     scores = f"yours {right:.1f}, the book's {kit['book']:.1f}"
     return [f"Accuracy on {len(said)} MR dev sentences: {scores}."]
@@ -78,7 +86,7 @@ def _draw(yours: Any, kit: dict[str, Any], lines: list[str]) -> str:
     table, parts = Table(kit), []
     for line in lines:
         words, X = table.read(typed(line, table.rows))
-        H, mask = _states(kit, X)
+        H, mask = _padded(_states(kit, X))
         A = np.asarray(yours.masked_softmax(yours.scores(H, kit["W_s1"], kit["W_s2"]), mask))
         before, after = yours.penalty(A), yours.penalty(A - 0.05 * yours.penalty_gradient(A))
         chance = _positive(yours, kit, H, mask)
@@ -105,6 +113,7 @@ _A = array([[0.5, 0.5, 0], [0, 0.2, 0.8]])
 LADDER = Ladder(
     score=_score,
     draw=_draw,
+    encode=_encode,
     parts=["words", "attention"],
     text="the acting was superb but the plot is dull",
 )

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from . import pictures
-from .supplies import tokens, typed
+from .supplies import as_bags, from_bags, typed
 from .task import Array, Ladder, Mistake, array, noise
 
 
@@ -44,6 +44,10 @@ def infer(U: Array, words: Array, negatives: Array, rate: float) -> Array:
     return v
 
 
+def _encode(kit: dict[str, Any]) -> None:
+    kit["reviews"] = as_bags(kit["reviews"])
+
+
 def _infer(yours: Any, kit: dict[str, Any], ids: Array, chances: Array) -> tuple[Array, Array]:
     """Shuffle the passes and draw the negatives. Return the vector, and those negatives."""
     rng = np.random.default_rng(0)
@@ -60,7 +64,7 @@ def _setting(yours: Any, kit: dict[str, Any]) -> tuple[dict[str, int], Array]:
 
 def _score(yours: Any, kit: dict[str, Any]) -> list[str]:
     rows, chances = _setting(yours, kit)
-    texts = (np.array([rows[w] for w in tokens(text) if w in rows]) for text in kit["reviews"])
+    texts = (np.array([rows[w] for w in bag if w in rows]) for bag in from_bags(kit["reviews"]))
     D = np.array([_infer(yours, kit, ids, chances)[0] for ids in texts])
     right = 100 * np.mean((D @ kit["probe"] + kit["bias"] > 0) == kit["labels"])
     return [f"Accuracy on {len(D)} dev reviews: yours {right:.1f}, the book's {kit['book']:.1f}."]
@@ -94,7 +98,11 @@ def _decisions(rng: np.random.Generator, n: int, d: int, k: int) -> tuple[Array,
 _U = array([[1, 0], [0, 1], [1, -1]])
 _EXAMPLE = (array([1, 2]), _U[:2], array([1, -1]))
 LADDER = Ladder(
-    score=_score, draw=_draw, parts=["paragraph"], text="a scary horror film about a haunted house"
+    score=_score,
+    draw=_draw,
+    encode=_encode,
+    parts=["paragraph"],
+    text="a scary horror film about a haunted house",
 )
 LADDER.add(
     noise_distribution,

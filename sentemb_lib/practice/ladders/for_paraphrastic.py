@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from . import pictures
-from .supplies import Table, tokens, typed, unit
+from .supplies import Table, joined, tokens, typed, unit
 from .task import Array, Ladder, Mistake, array, noise
 
 Weights = dict[str, Array]
@@ -58,6 +58,12 @@ def margin_loss(G: Array, delta: float) -> float:
     return np.maximum(0, delta - positive + negative).sum() / K
 
 
+def _encode(kit: dict[str, Any]) -> None:
+    table, pairs = Table(kit), kit.pop("pairs")
+    inputs = [table.read(tokens(pair[side]))[1] for side in (0, 1) for pair in pairs]
+    kit["inputs"], kit["starts"] = joined(inputs)
+
+
 def _encoders(yours: Any, kit: dict[str, Any]) -> dict[str, Callable[[Array], Array]]:
     w = {name: kit[name].astype(float) for name in ("W_x", "W_h", "b", "p_i", "p_f", "p_o")}
     return {
@@ -67,8 +73,8 @@ def _encoders(yours: Any, kit: dict[str, Any]) -> dict[str, Callable[[Array], Ar
 
 
 def _score(yours: Any, kit: dict[str, Any]) -> list[str]:
-    table, K, said = Table(kit), len(kit["pairs"]), []
-    inputs = [table.read(tokens(pair[side]))[1] for side in (0, 1) for pair in kit["pairs"]]
+    inputs = np.split(kit["inputs"].astype(float), kit["starts"])
+    K, said = len(inputs) // 2, []
     for name, encoder in _encoders(yours, kit).items():
         G = np.array([encoder(X) for X in inputs])
         found = 100 * np.mean((unit(G[:K]) @ unit(G[K:]).T).argmax(axis=1) == np.arange(K))
@@ -109,6 +115,7 @@ _G = array([[1, 0], [0, 1], [-1, 1], [4, 1], [1, 3], [-2, 0.5]])
 LADDER = Ladder(
     score=_score,
     draw=_draw,
+    encode=_encode,
     parts=["words", "paraphrastic"],
     text="a great deal of money\nlots of cash\na great deal of water",
 )

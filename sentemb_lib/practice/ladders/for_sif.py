@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from . import pictures
-from .supplies import Table, tokens, typed, unit
+from .supplies import Table, as_bags, from_bags, typed, unit
 from .task import Array, Ladder, Mistake, array, noise
 
 
@@ -36,13 +36,18 @@ def encode(X: Array, p: Array, a: float, u: Array) -> Array:
     return remove(v, u)
 
 
+def _encode(kit: dict[str, Any]) -> None:
+    for name in ("train", "left", "right"):
+        kit[name] = as_bags(kit[name])
+
+
 def _read(table: Table, kit: dict[str, Any], words: list[str]) -> tuple[list[str], Array, Array]:
     known, X = table.read(words)
     return known, X, np.array([kit["counts"].get(word, 0) for word in known]) / kit["total"]
 
 
 def _fit(yours: Any, kit: dict[str, Any], table: Table) -> Array:
-    sentences = (_read(table, kit, tokens(text)) for text in kit["train"])
+    sentences = (_read(table, kit, words) for words in from_bags(kit["train"]))
     means = [yours.weighted_average(X, yours.weight(p, kit["a"])) for _, X, p in sentences]
     return np.asarray(yours.common_direction(np.array(means)))
 
@@ -51,8 +56,8 @@ def _score(yours: Any, kit: dict[str, Any]) -> list[str]:
     table = Table(kit)
     u = _fit(yours, kit, table)
     left, right = (
-        unit([yours.encode(*_read(table, kit, tokens(t))[1:], kit["a"], u) for t in kit[side]])
-        for side in ("left", "right")
+        unit([yours.encode(*_read(table, kit, words)[1:], kit["a"], u) for words in side])
+        for side in (from_bags(kit["left"]), from_bags(kit["right"]))
     )
     r = 100 * np.corrcoef((left * right).sum(axis=1), kit["ratings"])[0, 1]
     return [f"Pearson on {len(left):,} STS dev pairs: yours {r:.1f}, the book's {kit['book']:.1f}."]
@@ -74,6 +79,7 @@ def _draw(yours: Any, kit: dict[str, Any], lines: list[str]) -> str:
 LADDER = Ladder(
     score=_score,
     draw=_draw,
+    encode=_encode,
     parts=["words", "sif"],
     text="the film was good\nthe movie was great\nthe soup was cold",
 )

@@ -4,7 +4,7 @@ import io
 import json
 import re
 import unicodedata
-from collections.abc import Container, Mapping
+from collections.abc import Container, Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -52,6 +52,24 @@ def tokens(text: str) -> list[str]:
     text = re.sub(r"[^\W_]+", lambda run: unicodedata.normalize("NFKC", run[0]), text)
     text = text.lower().replace("i\u0307", "i")
     return re.findall(r"[^\W_]+", unicodedata.normalize("NFC", text))
+
+
+def as_bags(texts: Iterable[str]) -> dict[str, Any]:
+    """Return a sorted vocabulary, and each text's places in it, sorted so that no order is left."""
+    split = [tokens(text) for text in texts]
+    vocabulary = sorted({word for words in split for word in words})
+    places = {word: place for place, word in enumerate(vocabulary)}
+    return {"words": vocabulary, "bags": [sorted(places[w] for w in words) for words in split]}
+
+
+def from_bags(bagged: Mapping[str, Any]) -> list[list[str]]:
+    """Return each text's words, in alphabetical order."""
+    return [[bagged["words"][place] for place in bag] for bag in bagged["bags"]]
+
+
+def joined(matrices: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+    """Return some matrices as one, and the rows at which ``np.split`` parts them again."""
+    return np.vstack(matrices), np.cumsum([len(X) for X in matrices])[:-1]
 
 
 def typed(line: str, known: Container[str]) -> list[str]:

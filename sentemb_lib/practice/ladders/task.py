@@ -90,6 +90,7 @@ class Ladder:
     Attributes:
         score: From the reader's functions and a kit of real data, to lines that give their scores.
         draw: From those and some lines of text, to a picture in HTML.
+        encode: Replaces a kit's corpus texts with numbers, since the site may not carry them.
         parts: The names of the parts of the kit.
         text: What the top rung draws, until the reader types something else.
     """
@@ -99,6 +100,7 @@ class Ladder:
     draw: Callable[[Any, dict[str, Any], list[str]], str] | None = None
     parts: Sequence[str] = ()
     text: str = ""
+    encode: Callable[[dict[str, Any]], None] | None = None
 
     def add(self, solution: Function, *rest: Any, **options: Any) -> None:
         """Add a rung. The arguments are those of :class:`Task`."""

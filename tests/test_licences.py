@@ -1,0 +1,111 @@
+"""What the site carries of other people's work, and what it says about that."""
+
+import base64
+import json
+import re
+import shutil
+
+import numpy as np
+import pytest
+from small_book import built, write_book
+
+from sentemb_book.build import site
+from sentemb_book.pages import ROOT
+from sentemb_lib import Paraphrastic, SelfAttentive, practice
+from sentemb_lib.experiments import retrieval
+from sentemb_lib.figures.classroom import keywords
+from sentemb_lib.practice.ladders import supplies
+from sentemb_lib.practice.ladders.task import ladder
+
+
+def test_every_page_links_to_the_cards_and_the_apache_licence_comes_with_them(tmp_path):
+    sources = (ROOT / "chapters" / "sources.md").read_text(encoding="utf-8")
+    book = write_book(tmp_path / "book", sources=sources)
+    shutil.copytree(ROOT / "data", book / "data")
+    site.build(book / "_build", root=book)
+    html, page = book / "_build" / "html", built(book, "sources")
+    for card in {*(ROOT / "data").glob("*.md")} - {ROOT / "data" / "README.md"}:
+        title = card.read_text(encoding="utf-8").splitlines()[0].removeprefix("# ")
+        assert f"<h2>{title}<" in page
+    assert "do not assume a right to redistribute" in page
+    licence = html / "chapters" / re.search(r'href="([^"]*Apache[^"]*)"', page)[1]
+    assert "END OF TERMS AND CONDITIONS" in licence.read_text(encoding="utf-8")
+    for path in (html / "search.html", html / "chapters" / "index.html"):
+        link = re.search(r'own terms: see\s+<a href="(.+?)"', path.read_text(encoding="utf-8"))[1]
+        assert (path.parent / link).resolve() == (html / "chapters" / "sources.html").resolve()
+
+    (book / "data" / "sts.md").write_text("# STS\n\nNew terms.\n", encoding="utf-8")
+    site.build(book / "_build", root=book)
+    assert "New terms." in built(book, "sources")
+
+
+def test_keywords_give_a_texts_subject_and_none_of_its_phrases():
+    texts = ["The zombie ate a zombie<br />in this film", "A film of the war, and a zombie war"] * 3
+    described = keywords([*texts, "Zorblax was there"], most=2)
+    assert described[:2] == ["zombie, ate", "war, film"] and described[-1] == ""
+
+
+@pytest.fixture
+def shipped(monkeypatch):
+    """Pack as a build does, and return what the page's Python gets."""
+
+    def shipped(chapter, vectors, **things):
+        shown = {}
+        monkeypatch.setenv("SENTEMB_STATIC", "1")
+        monkeypatch.setattr(practice.cells, "display", lambda _, **options: shown.update(options))
+        practice.pack(chapter, vectors, **things)
+        return supplies.thaw(base64.b64decode(shown["metadata"]["supplies"][chapter]))
+
+    return shipped
+
+
+def has_a_phrase(kit):
+    parts = [part for part in kit.values() if not isinstance(part, np.ndarray)]
+    return bool(re.search(r"\w \w", json.dumps(parts)))
+
+
+def scores(chapter, kit):
+    yours = {name: task.solution for name, task in ladder(chapter).tasks.items()}
+    said = ladder(chapter).score(type("Yours", (), yours), kit)
+    return re.findall(r"yours (\d+\.\d), the book's (\d+\.\d)", " ".join(said))
+
+
+@pytest.mark.parametrize(
+    ("chapter", "names"), [("sif", ["train", "left", "right"]), ("paragraph", ["reviews"])]
+)
+def test_bags_keep_each_texts_words_and_nothing_of_their_order(shipped, texts, chapter, names):
+    rng = np.random.default_rng(0)
+    shuffled = [" ".join(rng.permutation(text.split())) for text in texts]
+    kit, other = (shipped(chapter, None, **dict.fromkeys(names, t)) for t in (texts, shuffled))
+    assert kit == other and not has_a_phrase(kit)
+    for name in names:
+        assert supplies.from_bags(kit[name]) == [sorted(text.split()) for text in texts]
+
+
+def test_the_attention_page_scores_as_the_library_does_with_no_sentence(shipped, vectors, texts):
+    labels = np.array(["good" in text for text in texts], int)
+    model = SelfAttentive(vectors, hops=2, epochs=3, word_learning_rate=0).fit(texts, labels)
+    given = {"gain": model.gain_, "sentences": texts, "labels": model.predict(texts), "book": 100}
+    kit = shipped("attention", vectors, **model.weights_, **given)
+    assert not has_a_phrase(kit) and scores("attention", kit) == [("100.0", "100.0")]
+
+
+def test_the_paraphrastic_page_scores_as_the_library_does_with_no_phrase(shipped, vectors, texts):
+    long = list({frozenset(text.split()): text for text in texts if text.count(" ") > 5}.values())
+    pairs = [(text, text.split(" ", 2)[2]) for text in long]
+    dan, lstm = (
+        Paraphrastic(vectors, name, 1, word_learning_rate=0).fit(pairs) for name in ("dan", "lstm")
+    )
+    book = {"DAN": 100 * retrieval(dan, pairs).mean(), "LSTM": 100 * retrieval(lstm, pairs).mean()}
+    given = {"dan_W": dan.weights_["W"], "dan_b": dan.weights_["b"], "gain": lstm.gain_}
+    kit = shipped("paraphrastic", vectors, **lstm.weights_, **given, pairs=pairs, book=book)
+    (dans, lstms) = scores("paraphrastic", kit)
+    assert not has_a_phrase(kit) and dans[0] == dans[1] and lstms[0] == lstms[1]
+
+
+@pytest.mark.book
+@pytest.mark.parametrize("chapter", ["sif", "paragraph", "paraphrastic", "attention"])
+def test_no_practice_page_of_the_built_book_carries_a_phrase(chapter):
+    script = ROOT / "_build" / "html" / "_static" / "python" / f"{chapter}.js"
+    encoded = script.read_text(encoding="utf-8").split('"')[3]
+    assert not has_a_phrase(supplies.thaw(base64.b64decode(encoded)))
