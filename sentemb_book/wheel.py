@@ -7,15 +7,18 @@ needs no build tools, and the same code always gives the same bytes.
 import base64
 import hashlib
 import io
+import re
 import zipfile
 from collections.abc import Iterator
 from importlib.metadata import distribution
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import yaml
 
 import sentemb_lib
 
+from . import edition
 from .pages import ROOT, pages
 
 _STEM = f"sentemb-{sentemb_lib.__version__}"
@@ -28,6 +31,9 @@ def wheel(root: Path = ROOT) -> bytes:
     files, info, project = dict(_contents(root)), f"{_STEM}.dist-info", distribution("sentemb")
     for name in ("METADATA", "entry_points.txt", "licenses/LICENSE", "licenses/LICENSE-TEXT"):
         files[f"{info}/{name}"] = (project.read_text(name) or "").encode()
+    # An editable install keeps the number that the code had when it was installed.
+    version = f"Version: {sentemb_lib.__version__}".encode()
+    files[f"{info}/METADATA"] = re.sub(rb"(?m)^Version: .*", version, files[f"{info}/METADATA"])
     files[f"{info}/WHEEL"] = _WHEEL.encode()
     record = [f"{name},sha256={_digest(data)},{len(data)}\n" for name, data in files.items()]
     files[f"{info}/RECORD"] = "".join([*record, f"{info}/RECORD,,\n"]).encode()
@@ -35,6 +41,17 @@ def wheel(root: Path = ROOT) -> bytes:
         for name, data in files.items():
             archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED)
     return packed.getvalue()
+
+
+def address(root: Path) -> str:
+    """Return where this wheel is published: on the site, or with the notebooks on GitHub, or ""."""
+    settings = edition.config(root)
+    if site := (settings.get("html") or {}).get("baseurl"):
+        return f"{site.rstrip('/')}/notebooks/{NAME}"
+    repository = (settings.get("repository") or {}).get("url") or ""
+    if urlsplit(repository).hostname == "github.com":
+        return f"{repository.rstrip('/').removesuffix('.git')}/raw/notebooks/{NAME}"
+    return ""
 
 
 def _contents(root: Path) -> Iterator[tuple[str, bytes]]:

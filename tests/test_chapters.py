@@ -10,6 +10,7 @@ import pytest
 
 from sentemb_book import cli
 from sentemb_book.pages import pages, read_notebook
+from sentemb_lib import __version__
 from sentemb_lib.practice.ladders.task import ladder
 
 
@@ -89,3 +90,22 @@ def test_a_readers_edits_are_never_overwritten(exported, tmp_path):
     assert cli.main(["notebooks", str(tmp_path)]) == 0
     assert (tmp_path / "sif.ipynb").read_text(encoding="utf-8") == "mine"
     assert (tmp_path / "foundations.ipynb").is_file()
+
+
+def test_older_copies_are_named_with_a_way_to_fresh_ones(exported, tmp_path, capsys):
+    folder = shutil.copytree(exported, tmp_path / "my notebooks")
+    assert cli.main(["notebooks", str(folder)]) == 0
+    assert "older" not in capsys.readouterr().out
+    for name, stamp in [("sif", None), ("search", "0.2.9"), ("modern", "0.10.0")]:
+        notebook = nbformat.read(folder / f"{name}.ipynb", 4)
+        del notebook.metadata["sentemb"]
+        if stamp:
+            notebook.metadata["sentemb"] = {"edition": stamp}
+        nbformat.write(notebook, folder / f"{name}.ipynb")
+    before = {path: path.read_bytes() for path in folder.iterdir()}
+    assert cli.main(["notebooks", str(folder)]) == 0
+    said = capsys.readouterr().out
+    assert re.search(r"older edition.*: sif, search\.$", said, re.M)
+    assert {path: path.read_bytes() for path in folder.iterdir()} == before
+    fresh = folder / f"edition-{__version__}"
+    assert f'notebooks "{fresh}"' in said

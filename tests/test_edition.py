@@ -24,7 +24,8 @@ def edit(path, old, new):
 @pytest.fixture
 def copy(tmp_path, monkeypatch):
     """The real book's sources, which the course kit then takes for its own."""
-    shutil.copytree(ROOT / "chapters", tmp_path / "book" / "chapters")
+    for name in ("chapters", "data"):
+        shutil.copytree(ROOT / name, tmp_path / "book" / name)
     for name in ("_toc.yml", "_config.yml"):
         shutil.copy(ROOT / name, tmp_path / "book")
     for module in (handouts, authoring, lectures):
@@ -76,4 +77,13 @@ def test_a_repository_gives_a_colab_button_and_a_place_to_install_from(copy):
     assert "colab.research" not in buttons(page, "", "main") and "published=''" in first_cell(copy)
     edit(copy / "_config.yml", 'url: ""\n  branch', f"url: {url}\n  branch")
     assert "google.com/github/OWNER/BOOK/blob/notebooks/index.ipynb" in buttons(page, url, "main")
-    assert f"published='git+{url}@main'" in first_cell(copy)
+    assert f"published='{url}/raw/notebooks/{wheel.NAME}'" in first_cell(copy)
+
+
+def test_a_repository_elsewhere_is_never_installed_since_it_holds_the_solutions(copy):
+    url = "https://example.org/OWNER/BOOK"
+    edit(copy / "_config.yml", 'url: ""\n  branch', f"url: {url}\n  branch")
+    assert url not in first_cell(copy)
+    assert wheel.NAME in buttons(pages(copy)[0], url, "main")
+    edit(copy / "_config.yml", "html:\n", "html:\n  baseurl: https://example.org/site/\n")
+    assert f"published='https://example.org/site/notebooks/{wheel.NAME}'" in first_cell(copy)

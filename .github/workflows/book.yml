@@ -75,7 +75,8 @@ jobs:
       - id: deployment
         uses: actions/deploy-pages@v5
 
-  # Colab opens only notebooks that are in a repository. The branch is replaced each time.
+  # Colab opens only notebooks that are in a repository, and their first cell installs the wheel
+  # from the same branch. It is replaced each time.
   notebooks:
     needs: publish
     runs-on: ubuntu-latest
@@ -90,7 +91,7 @@ jobs:
           tar -xf artifact.tar ./notebooks
           cd notebooks
           git init --quiet --initial-branch notebooks
-          git add -- *.ipynb
+          git add -- *.ipynb *.whl
           git -c user.name="$GITHUB_ACTOR" -c user.email= commit --quiet -m "Export the notebooks"
           gh auth setup-git
           git push --force "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY" notebooks

@@ -18,7 +18,7 @@ def buttons(page: Page, repository: str | None, branch: str | None) -> str:
     """Return links to the page's notebook and its library, and more if there is a repository."""
     notebook = f"notebooks/{page.name}.ipynb"
     links = [f'<a href="../{notebook}" download>Download this page as a notebook</a>']
-    if page.runs and not repository:
+    if page.runs and urlsplit(repository or "").hostname != "github.com":  # see wheel.address
         links += [f'<a href="../notebooks/{wheel.NAME}" download>The library, for Colab</a>']
     if repository:
         repository = repository.rstrip("/").removesuffix(".git")

@@ -2,44 +2,61 @@
 
 from pathlib import Path
 
-from .. import edition, wheel
+import sentemb_lib
 
-# The name sentemb on a package index is not this project's, so pip always gets a file or a URL.
+from .. import wheel
+
+# pip always gets the readers' wheel. The name sentemb on a package index is not this project's,
+# and an install from the repository would bring the labs' solutions.
 _SOURCE = """\
-# This installs the book's library if it is missing, as on Colab. Otherwise it does nothing.
-def install_library(published={published!r}):
+# This installs the book's library if it is missing or older, as on Colab. If not, it does nothing.
+def install_library(published={published!r}, needed={version!r}):
     import importlib.util
     import pathlib
+    import re
     import subprocess
     import sys
 
-    if importlib.util.find_spec("sentemb_lib"):
-        return
-    at_hand = published or any(pathlib.Path().glob("sentemb-*.whl"))
-    if not at_hand and "google.colab" in sys.modules:
-        print("Choose the file {name}, which came with this notebook.")
-        importlib.import_module("google.colab.files").upload()
-    wheels = [path.resolve().as_uri() for path in pathlib.Path().glob("sentemb-*.whl")]
-    if not (source := max(wheels, default=published)):
-        raise FileNotFoundError("Put {name} beside this notebook, and run this cell again.")
-    print("Installing. This takes a minute or more ...")
-    pip = [sys.executable, "-m", "pip", "install", f"sentemb[notebooks] @ {{source}}"]
-    done = subprocess.run(pip, capture_output=True, text=True, errors="replace")
-    if done.returncode:
-        raise OSError(f"The install failed:\\n{{done.stderr}}")
-    importlib.invalidate_caches()
-    print("The library is ready.")
+    def number(version):
+        return [int(part) for part in re.findall("[0-9]+", version)]
+
+    def installed():  # read and not imported, since an import would outlast an upgrade
+        found = importlib.util.find_spec("sentemb_lib")
+        if not (found and found.origin):
+            return []
+        source = pathlib.Path(found.origin).read_text(encoding="utf-8")
+        return number(re.search("__version__ = .*", source)[0])
+
+    def wheel_here():
+        paths = pathlib.Path.cwd().glob("sentemb-*-py3-none-any.whl")
+        wheels = [(number(path.name.split("-")[1]), path.as_uri()) for path in paths]
+        version, address = max(wheels, default=([], ""))
+        return address if version >= number(needed) else ""
+
+    if installed() < number(needed):
+        advice = "Put {name} beside this notebook, and run this cell again."
+        if not (wheel_here() or published) and "google.colab" in sys.modules:
+            print("Choose the file {name}, which came with this notebook.")
+            importlib.import_module("google.colab.files").upload()
+        if not (source := wheel_here() or published):
+            raise FileNotFoundError(advice)
+        print("Installing. This takes a minute or more ...")
+        pip = [sys.executable, "-m", "pip", "install", f"sentemb[notebooks] @ {{source}}"]
+        done = subprocess.run(pip, capture_output=True, text=True, errors="replace")
+        if done.returncode:
+            other_way = advice if source == published else ""
+            raise OSError(f"The install failed:\\n{{done.stderr}}{{other_way}}")
+        importlib.invalidate_caches()
+        print("The library is ready.")
+    loaded = getattr(sys.modules.get("sentemb_lib"), "__version__", needed)
+    if number(loaded) < number(needed):
+        raise RuntimeError("The older library is still loaded. Restart the kernel to use this one.")
 
 
 install_library()"""
 
 
 def first_cell(root: Path) -> str:
-    """Return its code. With no wheel beside the notebook, it tries the site or the repository."""
-    settings, published = edition.config(root), ""
-    repository = settings.get("repository") or {}
-    if site := (settings.get("html") or {}).get("baseurl"):
-        published = f"{site.rstrip('/')}/notebooks/{wheel.NAME}"
-    elif url := repository.get("url"):
-        published = f"git+{url.rstrip('/')}@{repository.get('branch') or 'main'}"
-    return _SOURCE.format(published=published, name=wheel.NAME)
+    """Return its code. With no wheel beside the notebook, it takes the published one."""
+    version = sentemb_lib.__version__
+    return _SOURCE.format(published=wheel.address(root), version=version, name=wheel.NAME)

@@ -1,6 +1,7 @@
 """Give a reader their own copies of the chapters, as notebooks, and open them in JupyterLab."""
 
 import base64
+import json
 import signal
 import subprocess
 import sys
@@ -11,7 +12,9 @@ from pathlib import Path
 import nbformat
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
+from packaging.version import Version
 
+from sentemb_lib import __version__
 from sentemb_lib._support.atomic import write_text
 
 from ..pages import ROOT, Page, code_cells, pages, read_notebook
@@ -39,7 +42,8 @@ def to_notebook(text: str, draw: Artist | None = None, root: Path = ROOT) -> Not
     if any(cell.cell_type == "code" for cell in cells):
         install = new_code_cell(first_cell(root), metadata={"jupyter": {"source_hidden": True}})
         cells = [install, new_markdown_cell(_HOW_TO_RUN), *cells]
-    return new_notebook(cells=cells, metadata={"kernelspec": _KERNEL})
+    metadata = {"kernelspec": _KERNEL, "sentemb": {"edition": __version__}}
+    return new_notebook(cells=cells, metadata=metadata)
 
 
 def _plain(cell: NotebookNode, draw: Artist) -> NotebookNode:
@@ -86,14 +90,33 @@ def _copier(executed: NotebookNode) -> Artist:
 
 def export(folder: Path) -> None:
     """Write each page that the folder lacks. A notebook that is already there is never touched."""
-    rewriter = _rewriter(ROOT)
+    rewriter, folder, kept = _rewriter(ROOT), folder.expanduser(), []
     for page in (page for page in pages() if page.exported):
-        path = folder.expanduser() / f"{page.name}.ipynb"
+        path = folder / f"{page.name}.ipynb"
         if path.exists():
-            print(f"Kept your {path}. Delete or rename it to get a fresh copy.")
+            kept.append(path)
             continue
         write_text(path, nbformat.writes(to_notebook(rewriter.rewrite(page))))
         print(f"Wrote {path}")
+    if kept:
+        print(f"Kept your copies in {folder}. Delete or rename one to get it afresh.")
+    if older := [path.stem for path in kept if _is_older(path)]:
+        command = "python3 run.py" if (ROOT / "run.py").is_file() else "sentemb"
+        fresh = folder / f"edition-{__version__}"
+        print(
+            f"These are from an older edition than {__version__}, and may not run with it: "
+            f"{', '.join(older)}.\nTo get fresh ones beside them, in a folder of their own, run:\n"
+            f'    {command} notebooks "{fresh}"'
+        )
+
+
+def _is_older(path: Path) -> bool:
+    """Editions before 0.3.0 left no number. A file that is not a notebook is from none."""
+    try:
+        stamp = json.loads(path.read_bytes())["metadata"].get("sentemb", {})
+        return Version(stamp.get("edition", "0")) < Version(__version__)
+    except (AttributeError, KeyError, OSError, TypeError, ValueError):
+        return False
 
 
 def open_lab(folder: Path, options: Sequence[str]) -> int:
