@@ -8,8 +8,8 @@ from ..encoder import Encoder
 def to_sentence_transformer(model: Encoder) -> Any:
     """Wrap a fitted encoder, so that sentence-transformers' evaluators and utilities accept it.
 
-    The result encodes, but cannot be trained. If you save it, open its folder with
-    ``trust_remote_code=True``, since it names a class of this library.
+    The result encodes, but cannot be trained. If you save it, open its folder or its id on the hub
+    with ``trust_remote_code=True``, since it names a class of this library.
     """
     if not isinstance(model, Encoder):
         raise TypeError(

@@ -37,5 +37,21 @@ class EncoderModule(InputModule):
         self.encoder.save(Path(output_path, "encoder"))
 
     @classmethod
-    def load(cls, model_name_or_path: str, subfolder: str = "", *_: Any, **__: Any) -> Self:
-        return cls(sentemb_lib.load(Path(model_name_or_path, subfolder, "encoder")))
+    def load(
+        cls,
+        model_name_or_path: str,
+        subfolder: str = "",
+        token: bool | str | None = None,
+        cache_folder: str | None = None,
+        revision: str | None = None,
+        local_files_only: bool = False,
+        *_: Any,
+        **__: Any,
+    ) -> Self:
+        inside = Path(subfolder, "encoder").as_posix()
+        folder = cls.load_dir_path(
+            model_name_or_path, inside, token, cache_folder, revision, local_files_only
+        )
+        if folder is None:
+            raise FileNotFoundError(f"{model_name_or_path} has no saved encoder in {inside}.")
+        return cls(sentemb_lib.load(folder))
