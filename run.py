@@ -84,16 +84,18 @@ def pip_has_sources() -> bool:
     return bool(re.search(rb"\.((extra-)?index-url|find-links|no-index)='[^']", settings))
 
 
-def set_up(gpu: bool = False) -> None:
+def set_up(gpu: bool = False, tests: bool = False) -> None:
     """Make .venv match the requirements, doing nothing if it already does."""
     found = STAMP.read_text(encoding="utf-8") if STAMP.is_file() and PYTHON.exists() else ""
-    had_gpu = found.endswith("\ngpu")
-    if found.removesuffix("\ngpu") == wanted_stamp() and had_gpu >= gpu:
+    had_gpu, had_tests = (option in found.splitlines() for option in ("gpu", "tests"))
+    current = found.startswith(wanted_stamp())
+    if current and had_gpu >= gpu and had_tests >= tests:
         return
     if problem := obstacle():
         sys.exit(problem)
     if found.startswith(f"{ROOT}\n") and had_gpu >= gpu:
-        print("The requirements have changed. Updating .venv ...", flush=True)
+        reason = "The tests need their tools" if current else "The requirements have changed"
+        print(f"{reason}. Updating .venv ...", flush=True)
         STAMP.unlink()
     else:
         # pip takes a half-unpacked package for a whole one, so an unfinished .venv is emptied.
@@ -103,13 +105,16 @@ def set_up(gpu: bool = False) -> None:
     wanted = ["--requirement", "requirements.txt"]
     if sys.version_info[:2] > NEWEST:
         print("This Python is newer than the tested versions, so the latest ones are used.")
-        wanted = ["--editable", ".[book,dev]"]
+        wanted = ["--editable", ".[book]"]
+    if tests:
+        wanted += ["--editable", ".[dev]"]
     gpu = gpu or had_gpu
     if sysconfig.get_platform().startswith("linux") and not gpu and not pip_has_sources():
         wanted = ["--extra-index-url", CPU_INDEX, *wanted]  # or torch brings gigabytes of CUDA
-    if call(PYTHON, "-m", "pip", "install", *wanted):
+    if call(PYTHON, "-m", "pip", "install", "--disable-pip-version-check", *wanted):
         sys.exit("The install did not finish: see pip's message above. Run this again to retry.")
-    STAMP.write_text(wanted_stamp() + "\ngpu" * gpu, encoding="utf-8")
+    options = [option for option, chosen in [("gpu", gpu), ("tests", tests)] if chosen]
+    STAMP.write_text("\n".join([wanted_stamp(), *options]), encoding="utf-8")
 
 
 def test(options: list[str]) -> int:
@@ -134,7 +139,7 @@ def main(arguments: list[str]) -> int:
         return 0
     if sys.version_info < OLDEST:
         sys.exit(f"The book needs Python 3.11 or newer, but this is {sys.version.split()[0]}.")
-    set_up(gpu)
+    set_up(gpu, tests=arguments[0] == "test")
     if arguments[0] == "test":
         return test(arguments[1:])
     return call(PYTHON, "-m", "sentemb_book", *arguments, cwd=None)

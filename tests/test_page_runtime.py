@@ -1,6 +1,8 @@
 """Fetching what runs Python in the page, from a server of our own, and a book without it."""
 
 import hashlib
+import ssl
+import sys
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -41,6 +43,28 @@ def test_a_wrong_checksum_is_refused(served, home):
     with pytest.raises(OSError, match="(?s)wrong checksum.*npm pack tiny@1.0"):
         runtime.files()
     assert not list(home.rglob("a.js"))
+
+
+def test_if_npm_fails_the_cdn_is_tried_and_both_causes_are_given(served, monkeypatch):
+    monkeypatch.setattr(runtime.shutil, "which", lambda *_, **__: sys.executable)  # has no `pack`
+    runtime.files()["a.js"].unlink()
+    served.unlink()
+    with pytest.raises(OSError, match="(?s)from npm: .*can't open file.*from http.*404"):
+        runtime.files()
+
+
+def test_a_python_with_no_certificates_can_still_verify_the_cdn(served, monkeypatch):
+    monkeypatch.setattr(ssl.SSLContext, "load_default_certs", lambda *_: None)
+    contexts, urlopen = [], runtime.urllib.request.urlopen
+
+    def note(address, timeout, context):
+        contexts.append(context)
+        return urlopen(address, timeout=timeout)
+
+    monkeypatch.setattr(runtime.urllib.request, "urlopen", note)
+    runtime.files()
+    (context,) = contexts
+    assert context.check_hostname and context.cert_store_stats()["x509_ca"] > 0
 
 
 def test_without_the_runtime_the_book_builds_and_says_what_is_missing(served, tmp_path, capsys):

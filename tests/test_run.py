@@ -4,7 +4,9 @@ import importlib.util
 import shutil
 import sys
 from importlib.metadata import distributions
+from types import SimpleNamespace
 
+import check_wheels
 import pytest
 
 from sentemb_book.pages import ROOT
@@ -39,13 +41,40 @@ def test_installs_once_and_again_when_requirements_change(run):
     assert run.calls[4:] == ["pip", "sentemb_book"]
 
 
-@pytest.mark.parametrize(
-    ("newest", "wanted"), [((9, 0), "requirements.txt"), ((3, 0), ".[book,dev]")]
-)
+@pytest.mark.parametrize(("newest", "wanted"), [((9, 0), "requirements.txt"), ((3, 0), ".[book]")])
 def test_a_python_that_is_too_new_for_the_pins_gets_the_ranges(run, newest, wanted):
     run.NEWEST = newest
     run.set_up()
     assert run.last[-1] == wanted
+
+
+def test_only_the_tests_install_their_tools(run):
+    installs, call = [], run.call
+
+    def note(*command, cwd=None):
+        if "pip" in command:
+            installs.append(".[dev]" in command)
+        return call(*command)
+
+    run.call = note
+    for command in ("build", "lab", "test", "build", "test"):
+        assert run.main([command]) == 0
+    assert installs == [False, True] and run.calls.count("venv") == 1
+    tools = {tool.name for tool in check_wheels.dev_tools()}
+    assert "pytest" in tools and not tools & {pin.name for pin in check_wheels.readers_pins()}
+    assert (ROOT / "requirements.txt").read_text(encoding="utf-8").endswith("\n-e .[book]\n")
+
+
+@pytest.mark.parametrize(("system", "outcome"), [("linux", "failed"), ("win32", "skipped")])
+def test_a_skip_fails_ci_only_on_linux(request, monkeypatch, system, outcome):
+    conftest = request.config.pluginmanager.get_plugin(str(ROOT / "tests" / "conftest.py"))
+    report = pytest.TestReport("a", ("a", 0, "a"), {}, "skipped", "no such signal", "call")
+    monkeypatch.setenv("CI", "true")
+    monkeypatch.setattr(conftest, "sys", SimpleNamespace(platform=system))
+    next(hook := conftest.pytest_runtest_makereport())
+    with pytest.raises(StopIteration):
+        hook.send(report)
+    assert report.outcome == outcome
 
 
 def test_an_unfinished_install_starts_afresh(run):

@@ -1,16 +1,19 @@
 """Fetch what runs Python in the page: Pyodide, NumPy built for it, and the CodeMirror editor.
 
 Each file is pinned to a checksum and kept in the cache. npm fetches them if it is installed, so
-that a user's mirror applies. Otherwise they come from a CDN's copy of the same packages.
+that a user's mirror applies. If it is missing or fails, a CDN has the same packages.
 """
 
 import shutil
+import ssl
 import subprocess
 import tarfile
 import urllib.request
 from functools import partial
 from http.client import HTTPException
 from pathlib import Path
+
+import certifi
 
 from sentemb_lib._support.atomic import sha256
 from sentemb_lib._support.download import DownloadError, Wheel, get_wheel
@@ -68,19 +71,23 @@ def _if_intact(digests: dict[str, str], folder: Path) -> Path | None:
 def _fetch(package: str, placed: Path, draft: Path) -> None:
     print(f"Fetching {package}, for Python in the page ...")
     names, npm = PACKAGES[package], shutil.which("npm")
-    try:
-        contents = _from_npm(npm, package, draft.parent) if npm else _from_cdn(package)
-    except (OSError, HTTPException, KeyError, tarfile.TarError) as error:
-        problem = str(error)
-    else:
-        draft.mkdir()
+    ways = {"npm": partial(_from_npm, npm, package, draft.parent)} if npm else {}
+    ways[CDN] = partial(_from_cdn, package)
+    problems = ""
+    draft.mkdir()
+    for source, way in ways.items():
+        try:
+            contents = way()
+        except (OSError, HTTPException, KeyError, tarfile.TarError) as error:
+            problems += f"\n    from {source}: {error}"
+            continue
         for name, content in contents.items():
             (draft / Path(name).name).write_bytes(content)
         if _if_intact(names, draft):
             return
-        problem = "a file has the wrong checksum"
+        problems += f"\n    from {source}: a file has the wrong checksum"
     raise DownloadError(
-        f"Could not fetch {package}: {problem}\nTry again with a network. Or, on another machine, "
+        f"Could not fetch {package}{problems}\nTry again with a network. Or, on another machine, "
         f"run\n    npm pack {package}\nand put its {', '.join(names)} directly in\n    {placed}"
     )
 
@@ -96,15 +103,17 @@ def _from_npm(npm: str, package: str, scratch: Path) -> dict[str, bytes]:
         check=False,
     )
     if done.returncode:
-        raise OSError(f"npm said: {' '.join(done.stderr.splitlines()[:3])}")
+        raise OSError(" ".join(done.stderr.splitlines()[:3]))
     with tarfile.open(scratch / f"{package.replace('@', '-')}.tgz") as archive:
         members = {name: archive.extractfile(f"package/{name}") for name in PACKAGES[package]}
         return {name: member.read() if member else b"" for name, member in members.items()}
 
 
 def _from_cdn(package: str) -> dict[str, bytes]:
-    contents = {}
+    contents, trusted = {}, ssl.create_default_context()
+    trusted.load_verify_locations(certifi.where())  # python.org's Python for macOS has none
     for name in PACKAGES[package]:
-        with urllib.request.urlopen(f"{CDN}/{package}/{name}", timeout=60) as response:
+        address = f"{CDN}/{package}/{name}"
+        with urllib.request.urlopen(address, timeout=60, context=trusted) as response:
             contents[name] = response.read()
     return contents
