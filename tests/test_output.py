@@ -95,6 +95,13 @@ def test_an_earlier_editions_site_is_taken_over_and_no_file_is_lost(update, html
     assert list(html.parent.glob("html-earlier-*")) == [kept]
 
 
+def test_an_earlier_build_that_was_killed_early_is_no_obstacle(update, html):
+    begun = {"notebooks/index.ipynb": "{}", "_static/data/notebooks/index.ipynb.js": "sentembData["}
+    write(html, begun)
+    update(dict.fromkeys(begun, "new"))
+    assert read(html) == dict.fromkeys(begun, "new")
+
+
 def test_an_owners_page_in_an_earlier_site_is_still_theirs(update, html):
     write(html, EARLIER | {"index.html": "mine"})
     with pytest.raises(FileExistsError, match="index.html"):

@@ -101,7 +101,8 @@ def _is_unrecorded_site(folder: Path) -> bool:
     """Say whether an earlier edition or ``jupyter-book build`` wrote this book here."""
     if _read(folder)[0] or not (folder / "notebooks" / "index.ipynb").is_file():
         return False
-    signs = ["_static/book.css", "_static/data/notebooks/index.js"]  # the second is written first
+    # A build that was killed early has only the second.
+    signs = ["_static/book.css", "_static/data/notebooks/index.ipynb.js"]
     return any((folder / name).is_file() for name in signs)
 
 
