@@ -40,7 +40,10 @@ def test_every_page_links_to_the_cards_and_the_apache_licence_comes_with_them(tm
 
 
 def test_keywords_give_a_texts_subject_and_none_of_its_phrases():
-    texts = ["The zombie ate a zombie<br />in this film", "A film of the war, and a zombie war"] * 3
+    texts = [
+        "The zombie didn't, didn't! It ate a zombie<br />in a film",
+        "A film of the war, and a zombie war",
+    ] * 3
     described = keywords([*texts, "Zorblax was there"], most=2)
     assert described[:2] == ["zombie, ate", "war, film"] and described[-1] == ""
 

@@ -56,7 +56,8 @@ def keywords(texts: Iterable[str], most: int = 12) -> list[str]:
 
     Only words that three of the texts use are candidates, so that most names and slips drop out.
     """
-    tfidf = TfidfVectorizer(token_pattern=r"\b[a-z]{3,}\b", stop_words="english", min_df=3)
+    word = r"\b[a-z]{3,}\b(?!'t)"  # and not the first half of "wasn't"
+    tfidf = TfidfVectorizer(token_pattern=word, stop_words="english", min_df=3)
     weights = tfidf.fit_transform(map(tidy, texts)).toarray()
     words = tfidf.get_feature_names_out()
     described = []
