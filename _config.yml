@@ -19,7 +19,7 @@ html:
   extra_footer: >-
     The book's own text and figures are under CC BY 4.0, and its code is under the MIT licence.
     Quoted texts, model weights and other people's software keep their own terms: see
-    <a href="./chapters/sources.html">Data and licences</a>.
+    <a href="chapters/sources.html">Data and licences</a>.
 
 # Set the address of your public repository here, and each chapter gets launch buttons.
 repository:

@@ -1,6 +1,7 @@
 """The Sphinx extension that ``_config.yml`` loads, so ``jupyter-book build`` gets it too."""
 
 import json
+import re
 import shutil
 from importlib.metadata import distribution
 from pathlib import Path
@@ -126,9 +127,16 @@ def _drop_thebe(app: Sphinx, page: str, template: str, context: dict[str, Any], 
 
 
 def _link_footer(app: Sphinx, page: str, template: str, context: dict[str, Any], _: Any) -> None:
-    """The footer's links are written from the top of the site, and it is on pages at any depth."""
-    footer, top = context.get("theme_extra_footer", ""), "../" * page.count("/")
-    context["theme_extra_footer"] = footer.replace('href="./', f'href="{top}')
+    """Make the footer's links to pages work at any depth. One to a dropped page becomes words."""
+
+    def link(found: re.Match[str]) -> str:
+        name, words = found.groups()
+        if name not in app.env.found_docs:
+            return words
+        return f'<a href="{context["pathto"](name)}">{words}</a>'
+
+    footer = context.get("theme_extra_footer", "")
+    context["theme_extra_footer"] = re.sub(r'<a href="([\w/-]+)\.html">(.*?)</a>', link, footer)
 
 
 def _writes_whole_site(app: Sphinx) -> bool:

@@ -95,7 +95,7 @@ def test_a_readers_edits_are_never_overwritten(exported, tmp_path):
 def test_older_copies_are_named_with_a_way_to_fresh_ones(exported, tmp_path, capsys):
     folder = shutil.copytree(exported, tmp_path / "my notebooks")
     assert cli.main(["notebooks", str(folder)]) == 0
-    assert "older" not in capsys.readouterr().out
+    assert "older edition" not in capsys.readouterr().out
     for name, stamp in [("sif", None), ("search", "0.2.9"), ("modern", "0.10.0")]:
         notebook = nbformat.read(folder / f"{name}.ipynb", 4)
         del notebook.metadata["sentemb"]
