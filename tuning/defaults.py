@@ -105,7 +105,8 @@ def other_settings(method: str, default: Any, texts: list[str]) -> list[dict[str
         flat = {"hops": 8, "attention_scale": 1}
         rates = [{"word_learning_rate": 0.01}, {"learning_rate": 0.002}]
         return [flat, more, fewer, {"penalty": 0}, {"dropout": 0.5}, *rates]
-    changes = [more, {"negatives": "mix"}, {"margin": 0.8}, {"word_learning_rate": 0.05}]
+    changes = [more, {"negatives": "mix"}, {"word_learning_rate": 0.05}]
+    changes += [{"margin": margin} for margin in (0.4, 0.8)]
     if method in RECURRENT:
         changes.append({"pooling": "last" if default.pooling_ == "mean" else "mean"})
     return changes if method == "average" else [*changes, {"learning_rate": 1e-3}]

@@ -4,6 +4,7 @@ import math
 
 RECURRENT = ("rnn", "lstm", "lstm_no_output")  # they start at random, and have a choice of pooling
 LEAST_PAIRS = 30
+PHRASE = 5  # texts that average more words than this are sentences
 
 
 def epochs(encoder: str, n_pairs: int) -> int:
@@ -23,8 +24,13 @@ def pooling(encoder: str, mean_length: float) -> str:
 
     An LSTM remembers a phrase, but not a sentence. A plain RNN forgets even a phrase.
     """
-    forgets = encoder == "rnn" or (encoder in RECURRENT and mean_length > 5)
+    forgets = encoder == "rnn" or (encoder in RECURRENT and mean_length > PHRASE)
     return "mean" if forgets else "last"
+
+
+def margin(mean_length: float) -> float:
+    """Take the paper's margin for phrases. Sentences that share many words meet it too easily."""
+    return 0.6 if mean_length > PHRASE else 0.4
 
 
 def learning_rate(encoder: str) -> float:

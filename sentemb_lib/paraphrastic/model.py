@@ -41,7 +41,8 @@ class Paraphrastic(NeuralEncoder):
         epochs: The number of passes over the pairs. 0 leaves the encoder as it starts. None
             takes 2, or more for a small set, and refuses "rnn" or an LSTM under 30 pairs.
         random_state: The seed of the weights, the batches and MIX.
-        margin: δ, the lead in cosine that a paraphrase should have over a negative.
+        margin: δ, the lead in cosine that a paraphrase should have over a negative. None means
+            0.4 if the texts average 5 words or fewer, and otherwise 0.6.
         negatives: "max" takes the batch's most similar other phrase, and can collapse the model if
             that is usually nearer than the partner. "mix" takes a random one half of the time.
             "semi-hard" takes the most similar of those that are less similar than the partner.
@@ -79,7 +80,7 @@ class Paraphrastic(NeuralEncoder):
         epochs: int | None = None,
         random_state: int | None = 0,
         *,
-        margin: float = 0.4,
+        margin: float | None = None,
         negatives: str = "semi-hard",
         batch_size: int = 100,
         layers: int = 1,
@@ -125,6 +126,8 @@ class Paraphrastic(NeuralEncoder):
         settings = {name: getattr(self, name) for name in names.split()}
         if self.epochs is None:
             settings["epochs"] = defaults.epochs(self.encoder, len(usable))
+        if self.margin is None:
+            settings["margin"] = defaults.margin(texts.lengths.mean())
         if self.lambda_c is None:
             settings["lambda_c"] = defaults.lambda_c(self.encoder)
         if self.learning_rate is None:
@@ -192,13 +195,12 @@ class Paraphrastic(NeuralEncoder):
             raise ValueError(f"pooling='mean' is for 'rnn' and the LSTMs, not {self.encoder!r}.")
         check_integer("batch_size", self.batch_size, least=2)
         check_integer("layers", self.layers)
-        check_number("margin", self.margin)
         for name in ("lambda_w", "word_learning_rate"):
             check_number(name, getattr(self, name), zero=True)
         for name in ("epochs", "random_state"):
             if getattr(self, name) is not None:
                 check_integer(name, getattr(self, name), least=0)
-        for name in ("learning_rate", "clip", "lambda_c"):
+        for name in ("margin", "learning_rate", "clip", "lambda_c"):
             if getattr(self, name) is not None:
                 check_number(name, getattr(self, name), zero=name == "lambda_c")
 

@@ -180,7 +180,7 @@ def toy_encoders():
         "SIF": lib.SIF(vectors, n_components=1).fit(texts),
         "ParagraphVector": lib.ParagraphVector(dim=8, epochs=10, subsample=0).fit(texts),
         "Paraphrastic": lib.Paraphrastic(
-            vectors, "lstm", 2, pooling="last", learning_rate=0.003
+            vectors, "lstm", 2, margin=0.4, pooling="last", learning_rate=0.003
         ).fit(pairs),
         "SelfAttentive": lib.SelfAttentive(vectors, hops=2, epochs=2, units=4, pruned=(2, 2)).fit(
             texts, ["good" in text for text in texts]

@@ -22,6 +22,7 @@ CORRECTED = {
     },
     "Paraphrastic": {
         "epochs=2": "epochs=None",
+        "margin=0.4": "margin=None",
         "negatives='max'": "negatives='semi-hard'",
         "pooling='last'": "pooling=None",
         "learning_rate=0.003": "learning_rate=None",
