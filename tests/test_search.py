@@ -1,5 +1,6 @@
 """Exact search, BM25 and the measures of a ranking, against reference libraries."""
 
+import re
 import tracemalloc
 
 import bm25s
@@ -9,7 +10,9 @@ import pytrec_eval
 from scipy import sparse
 from sklearn.metrics.pairwise import cosine_similarity
 
+from sentemb_book.pages import ROOT
 from sentemb_lib import search, tokenize
+from sentemb_lib.datasets.records import Judgements
 from sentemb_lib.searching import BM25, exact, fuse, ndcg, recall, reciprocal_rank
 
 X = np.array([[1, 0], [0, 2], [3, 3], [0, 0]])
@@ -110,19 +113,66 @@ def test_bm25_lists_only_texts_that_share_a_word():
         BM25(["a"], b=2)
 
 
-@pytest.mark.parametrize("seed", range(30))
-def test_the_measures_equal_trec_evals(seed):
-    rng = np.random.default_rng(seed)
-    ranking = rng.permutation(25)[: rng.integers(1, 20)].tolist()
-    relevant = {int(row): int(rng.integers(1, 4)) for row in rng.integers(25, size=seed % 15 + 1)}
-    judge = pytrec_eval.RelevanceEvaluator(
-        {"q": {str(row): grade for row, grade in relevant.items()}},
-        {"ndcg_cut.10", "recall.10", "recip_rank"},
-    )
-    theirs = judge.evaluate({"q": {str(row): -float(i) for i, row in enumerate(ranking)}})["q"]
-    assert ndcg(ranking, relevant) == pytest.approx(theirs["ndcg_cut_10"])
-    assert recall(ranking, relevant) == pytest.approx(theirs["recall_10"])
-    assert reciprocal_rank(ranking, relevant, k=25) == pytest.approx(theirs["recip_rank"])
+def from_lessons(*names):
+    """Return the functions that the search lessons define, under these names."""
+    space = {"np": np}
+    for page in ["search-metrics", "search-dense"]:
+        source = (ROOT / "chapters" / f"{page}.md").read_text(encoding="utf-8")
+        for definition in re.findall(r"^def \w+\(.*\n(?:    .*\n)+", source, re.M):
+            exec(definition, space)
+    return [space[name] for name in names]
+
+
+@pytest.fixture(params=["library", "lessons"])
+def formulas(request):
+    own = [recall, reciprocal_rank, ndcg, fuse]
+    return own if request.param == "library" else from_lessons(*(f.__name__ for f in own))
+
+
+def test_the_measures_equal_trec_evals(formulas):
+    recall, reciprocal_rank, ndcg, _ = formulas
+    rng = np.random.default_rng(0)
+    for _ in range(300):
+        ranking, k = rng.integers(-1, 20, size=rng.integers(1, 25)), int(rng.integers(1, 15))
+        ranking = np.append(ranking, [0] + [-1] * rng.integers(4))
+        judged = rng.integers(20, size=rng.integers(1, 12))
+        relevant = Judgements({int(row): int(rng.integers(-1, 4)) for row in judged})
+        relevant.own_row = int(rng.integers(1, 40))
+        run = {}  # a run gives each text one score, its best
+        for place, row in enumerate(ranking):
+            if row not in (-1, relevant.own_row):
+                run.setdefault(str(row), -float(place))
+        judge = pytrec_eval.RelevanceEvaluator(
+            {"q": {str(row): grade for row, grade in relevant.items()}},
+            {f"ndcg_cut.{k}", f"recall.{k}", "recip_rank"},
+        )
+        theirs = judge.evaluate({"q": run})["q"]
+        assert ndcg(ranking, relevant, k) == pytest.approx(theirs[f"ndcg_cut_{k}"])
+        assert recall(ranking, relevant, k) == pytest.approx(theirs[f"recall_{k}"])
+        assert reciprocal_rank(ranking, relevant, k=30) == pytest.approx(theirs["recip_rank"])
+
+
+def test_repeats_padding_and_low_grades_by_hand(formulas):
+    recall, reciprocal_rank, ndcg, fuse = formulas
+    assert recall([3, 3, 1], {3: 1}) == ndcg([3, 3, 1], {3: 1}) == 1
+    assert recall([1, 2], {1: 0, 2: 1, 5: 0}) == 1
+    assert reciprocal_rank([1, 2], {1: 0, 2: 1, 5: 0}) == 0.5
+    assert ndcg([1, 2], {1: -1, 2: 1}) == pytest.approx(1 / np.log2(3))
+    assert recall([1], {}) == ndcg([1], {1: 0}) == 0
+    assert fuse([[4, -1, -1, -1], [2, 4]]) == [4, 2]
+
+
+def test_repeats_and_padding_win_no_votes(formulas):
+    rng = np.random.default_rng(0)
+    for _ in range(100):
+        noisy = rng.integers(-1, 9, size=(3, 8))
+        votes = np.zeros(9)
+        for ranking in noisy:
+            rows, places = np.unique(ranking[ranking >= 0], return_index=True)
+            votes[rows] += 1 / (61 + places.argsort().argsort())
+        fused = formulas[-1](noisy)
+        assert sorted(fused) == np.flatnonzero(votes).tolist()
+        assert (np.diff(votes[fused]) < 1e-12).all()
 
 
 def test_an_empty_ranking_and_an_answer_beyond_k_score_nothing():

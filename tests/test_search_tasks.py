@@ -3,6 +3,7 @@
 import pytest
 
 from sentemb_lib import datasets
+from sentemb_lib.searching import BM25, ndcg, recall, reciprocal_rank
 
 FILES = {
     "corpus.jsonl": '{"_id": "d1", "title": "Café", "text": "soup"}\n{"_id": 7, "text": "bread"}\n',
@@ -50,6 +51,24 @@ def test_a_folder_is_read_however_it_was_saved(read, saved):
 def test_a_fault_is_named(read, saved, words):
     with pytest.raises((FileNotFoundError, ValueError), match=words):
         read(**saved)
+
+
+@pytest.mark.parametrize("cell", ['"say ""hi"""', 'say "hi"'])
+def test_an_id_may_be_quoted_as_csv(read, cell):
+    files = {"queries.jsonl": r'{"_id": "say \"hi\"", "text": "hi"}'}
+    assert read(files | {"qrels/test.tsv": f"{cell}\td1\t1"})[::2] == (["hi"], [{0: 1}])
+
+
+def test_a_query_does_not_find_itself_but_other_queries_may_find_it(read):
+    texts = {"a": "taxes must rise", "b": "taxes must fall now", "c": "soup"}
+    lines = "".join(f'{{"_id": "{name}", "text": "{text}"}}\n' for name, text in texts.items())
+    qrels = "a\tb\t1\nb\ta\t1\nc\tc\t1"
+    files = {"corpus.jsonl": lines, "queries.jsonl": lines, "qrels/test.tsv": qrels}
+    queries, corpus, relevant = read(files)
+    found = BM25(corpus).search(queries)
+    assert found == [[0, 1], [1, 0], [2]]
+    for measure in (ndcg, recall, reciprocal_rank):
+        assert [measure(*query, k=1) for query in zip(found, relevant, strict=True)] == [1, 1, 1]
 
 
 def test_a_judgement_of_a_missing_text_is_left_out_aloud(read):

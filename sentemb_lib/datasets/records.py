@@ -62,6 +62,12 @@ class Paraphrases:
         return f"Paraphrases({len(self):,} pairs)"
 
 
+class Judgements(dict[int, int]):
+    """A query's grades by row. The measures pass by ``own_row``, where the query finds itself."""
+
+    own_row: int | None = None
+
+
 @dataclass(frozen=True, repr=False, eq=False)
 class SearchTask:
     """Lists of ``queries`` and of ``corpus`` texts, and each query's ``relevant`` texts.

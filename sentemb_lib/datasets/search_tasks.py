@@ -1,5 +1,6 @@
 """Tasks for search: three that are made from the book's corpora, and any in BEIR's layout."""
 
+import csv
 import json
 import os
 import re
@@ -11,7 +12,7 @@ from pathlib import Path
 from .._support.checks import check_choice
 from .corpora import paraphrases, reviews, sts
 from .formats import read_lines
-from .records import SearchTask
+from .records import Judgements, SearchTask
 
 
 def search_task(name: str, split: str) -> SearchTask:
@@ -57,6 +58,10 @@ def beir(path: str | os.PathLike[str], split: str = "test") -> SearchTask:
 
     A text is its title and its body, and the corpus keeps the file's order. Only queries with a
     relevant text are kept. All of it is held in memory.
+
+    A text with a query's own id is left out of that query's results, as BEIR does, unless it is
+    judged relevant. ``recall``, ``reciprocal_rank`` and ``ndcg`` see to that when they are given
+    the task's ``relevant``, so search for at least one text more than you score.
     """
     folder = Path(path).expanduser()
     qrels = folder / "qrels" / f"{split}.tsv"
@@ -66,9 +71,10 @@ def beir(path: str | os.PathLike[str], split: str = "test") -> SearchTask:
             raise FileNotFoundError(f"BEIR's layout needs {file}. The splits there: {splits}.")
     corpus, queries = _texts(folder / "corpus.jsonl"), _texts(folder / "queries.jsonl")
     rows, lost = {name: row for row, name in enumerate(corpus)}, []
-    grades: dict[str, dict[int, int]] = {}
+    grades: dict[str, Judgements] = {}
     for place, (number, line) in enumerate(read_lines(qrels)):
-        cells = [cell.strip().strip('"') for cell in line.split("\t")]
+        cells = [cell.strip() for cell in line.split("\t")]
+        cells = [cell if cell in queries or cell in rows else _unquoted(cell) for cell in cells]
         graded = len(cells) == 3 and re.fullmatch(r"(-?\d+)(\.0*)?", cells[2])
         if not graded and place == 0 and len(cells) == 3 and cells[0] not in queries:
             continue  # the header
@@ -80,9 +86,12 @@ def beir(path: str | os.PathLike[str], split: str = "test") -> SearchTask:
         if cells[0] not in queries or cells[1] not in rows:
             lost.append(number)
         elif int(graded[1]) > 0:
-            grades.setdefault(cells[0], {})[rows[cells[1]]] = int(graded[1])
+            grades.setdefault(cells[0], Judgements())[rows[cells[1]]] = int(graded[1])
     if not grades:
         raise ValueError(f"{qrels} marks no text of the corpus as relevant to any of the queries.")
+    for name, judged in grades.items():
+        if rows.get(name) not in judged:
+            judged.own_row = rows.get(name)
     if lost:
         warnings.warn(
             f"{len(lost):,} judgements name an id that is not in the files, first at line "
@@ -90,6 +99,10 @@ def beir(path: str | os.PathLike[str], split: str = "test") -> SearchTask:
             stacklevel=2,
         )
     return SearchTask([queries[name] for name in grades], [*corpus.values()], [*grades.values()])
+
+
+def _unquoted(cell: str) -> str:
+    return "".join(next(csv.reader([cell], delimiter="\t")))
 
 
 def _texts(path: Path) -> dict[str, str]:

@@ -1,6 +1,8 @@
 """The search chapter's formulas. A ranking lists rows of the corpus, best first.
 
-``relevant`` maps the row of each relevant text to its grade, and is never empty.
+``relevant`` maps the row of each judged text to its grade. As in trec_eval, a grade of 0 or less is
+not relevant, and a query with no relevant text scores 0. A repeated row counts once, at its first
+place, and -1, with which FAISS pads a short ranking, is no row.
 """
 
 from collections.abc import Mapping, Sequence
@@ -19,12 +21,27 @@ def bm25_weights(
     return idf * tf / (tf + k1 * (1 - b + b * relative_length))
 
 
+def distinct(ranking: Sequence[int]) -> list[int]:
+    """Return a ranking without its repeats and its padding."""
+    rows = np.asarray(list(ranking)).tolist()
+    return [row for row in dict.fromkeys(rows) if row != -1]
+
+
+def top_grades(ranking: Sequence[int], relevant: Mapping[int, int], k: int) -> list[int]:
+    """Return the grades of the first k texts. In a BEIR task, the query's own row is passed by."""
+    own_row = getattr(relevant, "own_row", None)
+    rows = [row for row in distinct(ranking) if row != own_row]
+    return [max(relevant.get(row, 0), 0) for row in rows[:k]]
+
+
 def recall(ranking: Sequence[int], relevant: Mapping[int, int], k: int = 10) -> float:
     """Return the share of the relevant texts that are among the first k.
 
     Book: :eq:`eq-search-recall` (recall at k).
     """
-    return sum(row in relevant for row in ranking[:k]) / len(relevant)
+    found = sum(grade > 0 for grade in top_grades(ranking, relevant, k))
+    wanted = sum(grade > 0 for grade in relevant.values())
+    return found / wanted if wanted else 0.0
 
 
 def reciprocal_rank(ranking: Sequence[int], relevant: Mapping[int, int], k: int = 10) -> float:
@@ -32,7 +49,15 @@ def reciprocal_rank(ranking: Sequence[int], relevant: Mapping[int, int], k: int 
 
     Book: :eq:`eq-search-mrr` (the reciprocal rank).
     """
-    return next((1 / rank for rank, row in enumerate(ranking[:k], 1) if row in relevant), 0.0)
+    for rank, grade in enumerate(top_grades(ranking, relevant, k), 1):
+        if grade > 0:
+            return 1 / rank
+    return 0.0
+
+
+def dcg(grades: Sequence[int]) -> float:
+    """Return Σ grade / log₂(1 + rank)."""
+    return float(sum(grade / np.log2(rank + 1) for rank, grade in enumerate(grades, 1)))
 
 
 def ndcg(ranking: Sequence[int], relevant: Mapping[int, int], k: int = 10) -> float:
@@ -40,11 +65,8 @@ def ndcg(ranking: Sequence[int], relevant: Mapping[int, int], k: int = 10) -> fl
 
     Book: :eq:`eq-search-ndcg` (nDCG).
     """
-    found, ideal = [relevant.get(row, 0) for row in ranking[:k]], sorted(relevant.values())[::-1]
-    ours, best = (
-        g @ (1 / np.log2(np.arange(len(g)) + 2)) for g in map(np.array, (found, ideal[:k]))
-    )
-    return float(ours / best)
+    ideal = sorted((grade for grade in relevant.values() if grade > 0), reverse=True)[:k]
+    return dcg(top_grades(ranking, relevant, k)) / dcg(ideal) if ideal else 0.0
 
 
 def fuse(rankings: Sequence[Sequence[int]], c: float = 60) -> list[int]:
@@ -54,6 +76,6 @@ def fuse(rankings: Sequence[Sequence[int]], c: float = 60) -> list[int]:
     """
     totals: dict[int, float] = {}
     for ranking in rankings:
-        for rank, row in enumerate(ranking, 1):
-            totals[int(row)] = totals.get(int(row), 0) + 1 / (c + rank)
+        for rank, row in enumerate(distinct(ranking), 1):
+            totals[row] = totals.get(row, 0) + 1 / (c + rank)
     return sorted(totals, key=lambda row: -totals[row])
