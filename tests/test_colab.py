@@ -62,17 +62,21 @@ class Colab:
 
 @pytest.fixture(scope="module")
 def colab(tmp_path_factory):
-    """The first cell asks for the wheel, then installs it, and changes none of Colab's versions."""
+    """The first cell asks for the wheel, installs it, and replaces only chardet and requests."""
     colab, work = Colab(tmp_path_factory.mktemp("colab")), tmp_path_factory.mktemp("content")
     notebook = nbformat.read(SITE / "sif.ipynb", 4)
-    notebook.cells[1:] = [nbformat.v4.new_code_cell("import sentemb_lib; print(sentemb_lib)")]
+    notebook.cells[0].source = f"import requests  # Colab may have\n{notebook.cells[0].source}"
+    reading = "from sentemb_lib import datasets; open('a.txt', 'w').write('hi'); "
+    reading += "print(datasets, datasets.read_texts('a.txt'))"
+    notebook.cells[1:] = [nbformat.v4.new_code_cell(reading)]
     with pytest.raises(CellExecutionError, match=f"Put {wheel.NAME} beside this notebook"):
         colab.run(notebook, work)
     before = set(colab.pip("list", "--local", "--format=freeze").split())
     shutil.copy(SITE / wheel.NAME, work)
     installed, imported = colab.run(notebook, work)
     assert "The library is ready" in str(installed) and colab.folder.name in str(imported)
-    assert before <= set(colab.pip("list", "--local", "--format=freeze").split())
+    replaced = before - set(colab.pip("list", "--local", "--format=freeze").split())
+    assert {package.partition("==")[0] for package in replaced} == {"chardet", "requests"}
     yield colab
     shutil.rmtree(colab.folder, ignore_errors=True)
 

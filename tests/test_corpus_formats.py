@@ -29,8 +29,22 @@ def test_sts_rows_keep_quotes_and_ignore_extra_fields(write):
 
 
 def test_a_spreadsheets_quoting_is_undone(write):
-    pairs = datasets.sts("dev", path=write("saved", 'g\tf\ty\t1\t4\t"A ""cafe"" opens."\tb\n'))
+    pairs = datasets.sts("test", path=write("saved", 'g\tf\ty\t1\t4\t"A ""cafe"" opens."\tb\n'))
     assert pairs.sentences == ['A "cafe" opens.', "b"]
+
+
+@pytest.mark.parametrize(
+    ("name", "only"),
+    [("mine.csv", "test"), ("sts-dev.csv", "dev"), ("train2.csv", "train"), ("train_dev", "test")],
+)
+def test_a_file_with_no_column_of_splits_is_one_split(write, name, only):
+    path = write(name, "sentence1,sentence2,score\na b,c d,1\ne f,g h,2\n")
+    assert len(datasets.sts(only, path=path)) == 2
+    for other in set(SPLITS) - {only}:
+        with pytest.raises(ValueError, match=f"all of it is the split '{only}'"):
+            datasets.sts(other, path=path)
+        with pytest.raises(FileNotFoundError, match=f"0 files named {other}"):
+            datasets.sts(other, path=path.parent)
 
 
 def test_sick_is_read_by_its_header_and_split(write):

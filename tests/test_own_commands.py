@@ -120,6 +120,17 @@ def test_search_prints_every_row_of_a_short_file_and_no_control_character(run, t
     assert status == 0 and re.search(r" 1  good \[2J film\n.* 2  soup\n", said)
 
 
+def test_search_in_a_folder_reads_every_note_and_names_its_file(run, tmp_path):
+    notes = {"top.md": "cold soup", "a/1.md": "a good film", "b/2.txt": "a bad plot"}
+    for name, text in notes.items():
+        (tmp_path / "notes" / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / "notes" / name).write_text(text, encoding="utf-8")
+    status, said = run("search", "notes", "soup")
+    assert status == 0 and all(f"  {name}: {text}\n" in said for name, text in notes.items())
+    assert run("embed", "notes", "--out", "x.npy", "--tsv")[0] == 0
+    assert pd.read_csv("x-metadata.tsv", sep="\t").file.tolist() == sorted(notes)
+
+
 def test_minilm_joins_a_comparison_and_a_search_on_request(run, real_home, tmp_path, capsys):
     status, said = run("compare", "in.csv", "--minilm")
     assert status == 0 and re.search(r"MiniLM +\d", said)

@@ -1,5 +1,6 @@
 """A table's layout is read exactly or refused, and an ordinary one is never refused."""
 
+import ast
 import csv
 import gzip
 import io
@@ -38,6 +39,19 @@ def read(tmp_path):
     return read
 
 
+@pytest.fixture
+def read_tagged(read):
+    """Read labelled lines with the format that their refusal names."""
+
+    def read_tagged(name, content, **options):
+        with pytest.raises(ValueError, match="one text, or hold a label") as refusal:
+            read(name, content, **options)
+        form = ast.literal_eval(str(refusal.value).rpartition("line_format=")[2])
+        return read(name, content, line_format=form, **options)
+
+    return read_tagged
+
+
 RECORDS = [{"text": text, "label": kind} for text, kind in zip(SAID, KINDS, strict=True)]
 ORIENTS = ["columns", "index", "split", "table", "values"]
 
@@ -51,6 +65,9 @@ ORIENTS = ["columns", "index", "split", "table", "values"]
         ("a.csv", lines('{kind},"{text}"', "review,notes"), None),
         ("a.csv", lines('{kind},"{text}"', "0,1"), None),
         ("a.csv", lines("{text}", "text"), None),
+        ("a.csv", lines('1/{n}/2020,"{text}"', "When,Tell us what you said there"), None),
+        ("a.csv", lines('{kind},"{text}"', "v1,v2"), None),
+        ("a.txt", lines("\t{text}"), None),
         ("a.csv", lines('"{text}",{kind}'), KINDS),
         ("a.csv.gz", lines('"{text}",{kind}', "text,label"), KINDS),
         ("a.txt", lines("{kind}\t{text}"), KINDS),
@@ -82,44 +99,39 @@ def test_ordinary_layouts(read, name, content, labels):
 
 
 def test_the_first_row_of_a_table_with_no_spaces_is_kept(read):
-    data = read("a.csv", "\n".join(CHINESE))
+    data = read("a.csv", "\n".join(CHINESE), text_column="1", pair_column="2", score_column="3")
     assert (data.texts[0], data.partners[0], data.scores) == (
         *CHINESE[0].split(",")[:2],
         [4.5, 0.5, 4.8],
     )
 
 
-def test_a_number_before_each_text_is_its_label(read):
-    data = read("sst.txt", "".join(f"{i % 2} {SAID[i % 4]}\n" for i in range(12)))
-    assert (data.texts, data.labels) == (SAID * 3, ["0", "1"] * 6)
-
-
 @pytest.mark.parametrize(
     "form",
     ["{} {}", "{1} {0}", "{}: {}", "{} - {}", "[{}] {}", "{}    {}", "{1}@{0}", "{1} ({0})"],
 )
-def test_a_label_that_is_stuck_to_its_text_is_found_in_a_sorted_file(read, form):
+def test_a_label_that_is_stuck_to_its_text_is_found_in_a_sorted_file(read, read_tagged, form):
     labels = [
         kind
         for kind in (["0", "1"] if form in ("{} {}", "{1} {0}") else KINDS[:2])
         for _ in range(1200)
     ]
     content = "\n".join(map(form.format, labels, SAID * 600))
-    data = read("a.txt", content)
+    data = read_tagged("a.txt", content)
     assert (data.texts, data.labels) == (SAID * 600, labels)
     assert read("a.txt", content, separator="").texts == content.split("\n")
     assert read("a.txt", content + "\nand a line with no tag" * 1200).labels is None
 
 
 @pytest.mark.parametrize("form", ["{kind}::{text}", "{text} => {kind}", "[{kind}] {text}"])
-def test_a_header_or_an_untagged_line_does_not_put_the_labels_into_the_texts(read, form):
+def test_a_header_or_an_untagged_line_does_not_put_the_labels_into_the_texts(read_tagged, form):
     body, texts = lines(form) * 5, SAID * 5
-    data = read("a.txt", form.format(kind="sentiment", text="review") + "\n" + body)
+    data = read_tagged("a.txt", form.format(kind="sentiment", text="review") + "\n" + body)
     assert (data.texts, data.labels) == (texts, KINDS * 5)
-    data = read("a.txt", f"{body}this one has no tag\n{body}")
+    data = read_tagged("a.txt", f"{body}this one has no tag\n{body}")
     assert (data.texts, data.labels) == (texts * 2, KINDS * 10)
     assert "Rows with no label were left out: 1, first at line 21." in data.notes
-    data = read("a.txt", f"{body}this one has no tag\n{body}", texts_only=True)
+    data = read_tagged("a.txt", f"{body}this one has no tag\n{body}", texts_only=True)
     assert data.texts == [*texts, "this one has no tag", *texts]
 
 
@@ -127,10 +139,12 @@ def test_a_header_or_an_untagged_line_does_not_put_the_labels_into_the_texts(rea
     "mark", ["::", " :: ", ":", " => ", "~", " #", " - ", " ::: ", "  ", "\xa6"]
 )
 @pytest.mark.parametrize("form", ["{kind}{mark}{text}", "{text}{mark}{kind}"])
-def test_any_mark_that_every_line_has_sets_off_a_label_and_the_text_stays_whole(read, form, mark):
+def test_any_mark_that_every_line_has_sets_off_a_label_and_the_text_stays_whole(
+    read_tagged, form, mark
+):
     texts, labels = [*SAID, "#5 is on!", "@you see it (or not)."] * 3, ["good", "-1"] * 9
     rows = (form.format(text=t, kind=k, mark=mark) for t, k in zip(texts, labels, strict=True))
-    data = read("a.txt", "\n".join(rows))
+    data = read_tagged("a.txt", "\n".join(rows))
     assert (data.texts, data.labels) == (texts, labels)
 
 
@@ -153,14 +167,13 @@ def test_the_marks_of_ordinary_writing_set_off_no_label(read, forms):
     assert (data.texts, data.labels) == (texts, None)
 
 
-@pytest.mark.parametrize(("form", "end"), [("{1} {0} {2}", "first"), ("{2} {0} {1}", "last")])
-def test_a_word_that_only_a_space_sets_off_stays_in_the_text_and_is_pointed_out(read, form, end):
-    texts = [form.format(SAID[i % 4], ["ham", "spam"][i // 1500], f"w{i}") for i in range(3000)]
-    data = read("a.txt", "\n".join(texts))
-    assert (data.texts, data.labels) == (texts, None)
-    doubts = [note for note in data.notes if "tab" in note]
-    assert len(doubts) == 1 and f"{end} word is nearly always one of 'ham', 'spam'" in doubts[0]
-    assert not any("tab" in note for note in read("a.txt", "\n".join(texts), separator="").notes)
+@pytest.mark.parametrize("form", ["{label} {text}", "{text} {label}"])
+def test_a_word_that_only_a_space_sets_off_is_a_label_only_on_request(read, form):
+    texts, labels = [f"w{i} {SAID[i % 4]} w{i}" for i in range(30)], ["ham", "spam"] * 15
+    rows = [form.format(text=text, label=label) for text, label in zip(texts, labels, strict=True)]
+    assert read("a.txt", "\n".join(rows)).texts == rows
+    data = read("a.txt", "\n".join(rows), line_format=form)
+    assert (data.texts, data.labels) == (texts, labels)
 
 
 @pytest.mark.parametrize(
@@ -171,17 +184,10 @@ def test_a_word_that_only_a_space_sets_off_stays_in_the_text_and_is_pointed_out(
         ("{}   ham", "{}  spam"),
     ],
 )
-def test_a_rare_label_is_kept_where_spaces_line_the_texts_up(read, forms):
+def test_a_rare_label_is_kept_where_spaces_line_the_texts_up(read_tagged, forms):
     rows = [forms[i >= 38].format(text) for i, text in enumerate(SAID * 10)]
-    data = read("a.txt", "\n".join(rows))
+    data = read_tagged("a.txt", "\n".join(rows))
     assert (data.texts, data.labels) == (SAID * 10, ["ham"] * 38 + ["spam"] * 2)
-
-
-def test_captions_that_begin_with_an_article_raise_no_doubt(read):
-    data = read(
-        "a.txt", "".join(f"A dog is number w{i}\nThe cat is number x{i}\n" for i in range(9))
-    )
-    assert len(data.texts) == 18 and not any("tab" in note for note in data.notes)
 
 
 def test_one_json_line_is_a_record_and_several_arrays_are_refused(read):
@@ -207,22 +213,7 @@ def test_class_folders_may_have_a_wrapper_and_their_files_no_suffix(tmp_path):
 
 def test_a_column_of_classes_with_an_unknown_name_is_pointed_out(read):
     data = read("a.tsv", lines("{text}\t{kind}", "Review\tLiked"))
-    assert "Not used: 'Liked'" in data.notes[-2] and "--label-column" in data.notes[-2]
-
-
-def test_each_flag_settles_its_doubt(read):
-    short = "cheap flights\nred shoes\nnew cars\n"
-    assert len(read("a.csv", short, header=False).texts) == 3
-    assert len(read("a.csv", short, header_line=1).texts) == 2
-    spaced = "yes, I did it\nno, it was not me\n" * 3
-    assert read("a.txt", spaced, separator="").texts[0] == "yes, I did it"
-    assert read("a.txt", spaced, separator=",").labels == ["yes", "no"] * 3
-
-
-def test_a_number_is_one_label_however_it_is_written(read):
-    rows = zip(SAID, ["1", "1.0", "0", "0.0"], strict=True)
-    data = read("a.tsv", "text\tlabel\n" + "".join(f"{a}\t{b}\n" for a, b in rows))
-    assert data.labels == ["1", "1", "0", "0"]
+    assert "Not used, unless named as the text or label column: ['Liked']" in data.notes[-2]
 
 
 def test_pairs_with_bare_quotation_marks_and_ragged_rows(read):
@@ -231,14 +222,23 @@ def test_pairs_with_bare_quotation_marks_and_ragged_rows(read):
         + "\tsome other news site\tthe daily news" * (i > 6)
         for i in range(10)
     ]
-    data = read("sts-test.csv", "\n".join(rows))
+    data = read("sts-test.csv", "\n".join(rows), text_column="6", pair_column="7", score_column="5")
     assert data.scores == [i / 4 for i in range(10)]
     assert (data.texts[9], data.partners[9]) == ('"close the door 9', "where is the shop")
 
 
+def test_a_line_above_a_table_with_no_header_is_a_title_only_if_it_is_set_apart(read):
+    assert read("a.txt", "My sentences\n\n" + lines("{kind}\t{text}")).texts == SAID
+    with pytest.raises(ValueError, match="Line 1 has 1 cells"):
+        read("a.txt", "it may be a text\n" + lines("{kind}\t{text}"))
+
+
 def test_mrpcs_columns(read):
+    columns = {"text_column": "#1 String", "pair_column": "#2 String", "score_column": "Quality"}
     rows = [f"{i % 2}\t70{i}123\t80{i}123\t{SAID[i]}\t{SAID[i - 1]}" for i in range(4)]
-    data = read("a.txt", "\n".join(["Quality\t#1 ID\t#2 ID\t#1 String\t#2 String", *rows]))
+    data = read(
+        "a.txt", "\n".join(["Quality\t#1 ID\t#2 ID\t#1 String\t#2 String", *rows]), **columns
+    )
     assert (data.texts, data.partners[1], data.scores) == (SAID, SAID[0], [0, 1, 0, 1])
 
 
@@ -249,7 +249,8 @@ def test_class_folders_beside_other_files(tmp_path):
         (tmp_path / "train" / name).write_text(f"from {name}", encoding="utf-8")
     data = read_texts(tmp_path / "train")
     assert data.texts == [f"from {name}" for name in names[:6]]
-    assert data.labels == ["neg"] * 3 + ["pos"] * 3 and "left out: 5" in data.notes[1]
+    assert data.labels == ["neg"] * 3 + ["pos"] * 3
+    assert "Rows with no label were left out: 4, first at unsup/1.txt." in data.notes
 
 
 def test_a_workbooks_line_breaks_errors_and_far_cells(tmp_path):
@@ -321,7 +322,7 @@ def test_known_tables_in_random_layouts_are_read_exactly_or_refused(tmp_path):
         try:
             data = read_texts(tmp_path / name)
         except ValueError as error:
-            assert "--" in str(error), raw
+            assert ", pass " in str(error), raw
             refused.append(str(error))
         else:
             assert data.texts == texts, data.notes

@@ -47,6 +47,8 @@ def install_library(published={published!r}, needed={version!r}):
             other_way = advice if source == published else ""
             raise OSError(f"The install failed:\\n{{done.stderr}}{{other_way}}")
         importlib.invalidate_caches()
+        for name in [name for name in sys.modules if name.partition(".")[0] == "chardet"]:
+            del sys.modules[name]  # Colab may have loaded the older one that was just replaced
         print("The library is ready.")
     loaded = getattr(sys.modules.get("sentemb_lib"), "__version__", needed)
     if number(loaded) < number(needed):

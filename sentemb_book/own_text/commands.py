@@ -1,7 +1,9 @@
 """``sentemb compare``, ``embed`` and ``search``: the book's encoders on a reader's own file."""
 
 import argparse
+import os
 import re
+import shlex
 import sys
 import warnings
 from pathlib import Path
@@ -32,6 +34,7 @@ def add_commands(commands: Any) -> None:
         add("--no-header", action="store_true", help="the first row is already data")
         add("--header-line", type=int, metavar="N", help="the line with the columns' names")
         add("--separator", choices=_SEPARATORS, metavar="X", help=", ; | tab, or none for lines")
+        add("--line-format", metavar="FORMAT", help='for labelled lines, as in "{label}: {text}"')
         add("--sheet", metavar="NAME", help="the sheet of a workbook")
         add("--encoding", metavar="NAME", help="such as cp1251, if it is not found by itself")
         add("--vectors", metavar="FILE", help="GloVe, word2vec or fastText word vectors")
@@ -42,6 +45,11 @@ def add_commands(commands: Any) -> None:
 
     compare.add_argument("--pair-column", metavar="NAME", help="each pair's second text")
     compare.add_argument("--score-column", metavar="NAME", help="each pair's similarity")
+    compare.add_argument(
+        "--merge-labels",
+        action=argparse.BooleanOptionalAction,
+        help="whether labels such as Good and good, or 1 and 1.0, are one class",
+    )
     compare.add_argument(
         "--out", type=Path, metavar="X.html", help="default: FILE-report.html here"
     )
@@ -66,21 +74,42 @@ def add_commands(commands: Any) -> None:
     search.set_defaults(run=_search)
 
 
-def _read(options: argparse.Namespace, **pairs: str | None) -> Any:
-    """Read the file, and say how. Only a comparison, which takes ``pairs``, may leave rows out."""
+def _read(options: argparse.Namespace, every_row: bool = True) -> Any:
+    """Read the file, and say how. Only a comparison may leave rows out, or take pairs."""
     from sentemb_lib._reading import own
+    from sentemb_lib._reading.tables import Refusal
 
-    asked, notes = (
-        {"text": options.text_column, **pairs, "label": options.label_column},
-        list[str](),
-    )
-    line, mark = 0 if options.no_header else options.header_line, _SEPARATORS.get(options.separator)
-    path = options.file.expanduser()
-    names, rows = own.table(path, asked, notes, line, options.sheet, options.encoding, mark)
-    data = own.collection(names, rows, asked, notes, every_row=not pairs)
+    roles = ["text", "pair", "score", "label"]
+    asked = {role: getattr(options, f"{role}_column", None) for role in roles}
+    line = 0 if options.no_header else options.header_line
+    mark = _SEPARATORS.get(options.separator)
+    path, notes = options.file.expanduser(), list[str]()
+    try:
+        names, rows = own.table(
+            path, asked, notes, line, options.sheet, options.encoding, mark, options.line_format
+        )
+        merge = getattr(options, "merge_labels", None)
+        data = own.collection(names, rows, asked, notes, every_row, merge)
+    except Refusal as refusal:
+        raise ValueError(refusal.advice(_as_flags)) from None
     print(f"Read {len(data.texts):,} texts from {options.file}")
     print(*(_CONTROL.sub(" ", note) for note in notes), sep="\n")
     return data
+
+
+def _as_flags(arguments: dict[str, Any]) -> str:
+    """Write arguments of ``read_texts`` as they are typed on the command line."""
+    flags = []
+    for name, value in arguments.items():
+        flag = name.replace("_", "-")
+        if name == "separator":
+            value = next(word for word, mark in _SEPARATORS.items() if mark == value)
+        if isinstance(value, bool):
+            flags.append(f"--{flag}" if value else f"--no-{flag}")
+        else:
+            quoted = f'"{value}"' if os.name == "nt" else shlex.quote(str(value))
+            flags.append(f"--{flag} {quoted}")
+    return _CONTROL.sub(" ", " ".join(flags))
 
 
 def _vectors(options: argparse.Namespace) -> Any:
@@ -94,7 +123,7 @@ def _vectors(options: argparse.Namespace) -> Any:
 def _compare(options: argparse.Namespace) -> int:
     out = (options.out or Path(f"{options.file.resolve().stem}-report.html")).expanduser()
     with new_files([out], options.file, options.force) as [scratch]:
-        data = _read(options, pair=options.pair_column, score=options.score_column)
+        data = _read(options, every_row=False)
         from sentemb_lib.comparison import compare
 
         from .report import report
@@ -127,7 +156,7 @@ def _embed(options: argparse.Namespace) -> int:
         if (suffix := out.suffix.lower()) in _OTHER_FORMATS.split():
             raise ValueError(f"embed cannot write {suffix}. End --out in .npy, .csv, .tsv or .txt.")
         data = _read(options)
-        model = sentemb_lib.load(options.model) if options.model else _sif(data.texts, options)
+        model = _model(data.texts, options)
         X = _encoded(model, data.texts)
         with scratch[0].open("wb") as stream:
             if suffix in _TEXT_FORMATS:
@@ -155,10 +184,7 @@ def _search(options: argparse.Namespace) -> int:
     if options.vectors and (options.model or options.minilm):
         raise ValueError("--vectors is for SIF, so it cannot go with --model or --minilm.")
     data = _read(options)
-    if options.minilm:
-        model = sentemb_lib.datasets.minilm()
-    else:
-        model = sentemb_lib.load(options.model) if options.model else _sif(data.texts, options)
+    model = sentemb_lib.datasets.minilm() if options.minilm else _model(data.texts, options)
     X = _encoded(model, data.texts)
     with warnings.catch_warnings(action="ignore"):  # the next lines say it better
         q = model.encode(query)
@@ -170,24 +196,19 @@ def _search(options: argparse.Namespace) -> int:
     width = max(len(str(len(X))), 3)
     print(f"{'score':>6}  {'row':>{width}}  text")
     for row, cosine in zip(rows, cosines, strict=True):
+        file = f"{data.files[row]}: " if data.files else ""
         label = f"[{data.labels[row]}] " if options.label_column else ""
-        text = _CONTROL.sub(" ", label + data.texts[row][:301])
-        print(f"{cosine:6.3f}  {row + 1:>{width}}  {text[:300]}{'...' * (len(text) > 300)}")
+        text = data.texts[row]
+        if len(text) > 300:
+            text = f"{text[:300]}..."
+        print(f"{cosine:6.3f}  {row + 1:>{width}}  {_CONTROL.sub(' ', file + label + text)}")
     return 0
 
 
-def _sif(texts: list[str], options: argparse.Namespace) -> Any:
-    """Fit SIF. A small file cannot supply its own counts, nor a tiny one a common direction."""
-    from sentemb_lib.text import count_words
-
-    own = options.vectors or sum(count_words(texts).values()) >= 50_000
-    removed = int(len(set(texts)) >= 100)
-    print(
-        f"SIF, with word counts from {'these texts' if own else 'film reviews'}, and "
-        + ("their common direction removed." if removed else "no removal, as under 100 texts.")
-    )
-    counts = None if own else sentemb_lib.datasets.word_counts()
-    return sentemb_lib.SIF(_vectors(options), n_components=removed, counts=counts).fit(texts)
+def _model(texts: list[str], options: argparse.Namespace) -> Any:
+    if options.model:
+        return sentemb_lib.load(options.model)
+    return sentemb_lib.SIF(_vectors(options)).fit(texts)
 
 
 def _encoded(model: Any, texts: list[str]) -> Any:
@@ -210,8 +231,9 @@ def _encoded(model: Any, texts: list[str]) -> Any:
 
 
 def _metadata(data: Any) -> str:
-    """One line for each text, with its label and its row's number."""
-    columns = {"text": data.texts} | ({"label": data.labels} if data.labels else {})
+    """One line for each text, with its label, its file and its row's number."""
+    known = {"text": data.texts, "label": data.labels, "file": data.files}
+    columns = {name: column for name, column in known.items() if column}
     cells = ([guarded(" ".join(text.split())) for text in column] for column in columns.values())
     rows = [[*row, str(n)] for n, row in enumerate(zip(*cells, strict=True), 1)]
     return "".join("\t".join(row) + "\n" for row in [[*columns, "row"], *rows])

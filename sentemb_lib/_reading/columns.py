@@ -1,28 +1,27 @@
-"""Weigh the readings of a table: where its header is, and the role of each column.
-
-What the columns hold decides, and their names add evidence. Two plausible readings are an error.
-"""
+"""Where a table's header is, and the role of each column. Two plausible readings are refused."""
 
 import math
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections import defaultdict
+from statistics import mode
+from typing import Any
 
 import regex
 
 from ..text import as_seen
-from .tables import Row
+from .json_tables import refuse_several
+from .tables import WHOLE, Refusal, Row
 
 Asked = dict[str, str | None]  # a column for each role: None to find one, or "" for none
-_TEXT = "text texts sentence review comment message body content tweet document description"
-_LABEL = "label labels class category sentiment topic intent target"
-_SCORE = "score similarity relatednessscore relatedness label"
-NAMES = {"text": [*_TEXT.split(), "question"], "label": _LABEL.split(), "score": _SCORE.split()}
-NUMBER = re.compile(r"[-+−]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE)
-_SIDE = re.compile(r"[12]|[ab]$|^(left|right|premise|hypothesis)$")  # of a pair
+_TEXT = ["text", "texts", "sentence", "review", "comment", "message", "body", "content", "tweet"]
+_LABEL = ("label", "labels", "class", "category", "sentiment", "topic", "intent", "target")
+_SCORE = ("score", "similarity", "relatednessscore", "relatedness")
+_USUAL = {*_TEXT, *_LABEL, *_SCORE, "id", "name", "email", "question", "feedback", "description"}
+_SIDE = re.compile(r"(sentence|sent|text)[12ab]|left|right|premise|hypothesis")
+_NUMBER = re.compile(r"[-+−]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE)
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}"
 _WORD = regex.compile(rf"[{_UNSPACED}]{{1,2}}|\p{{L}}[^\s{_UNSPACED}]*")
+_CODE = re.compile(r"[!-~]*[\d/@][!-~]*|[\w ,/-]{0,16}\d:\d\d:\d\d[\w +.:-]{0,12}")  # or a time
 
 
 def key(name: str) -> str:
@@ -31,153 +30,122 @@ def key(name: str) -> str:
 
 
 def is_usual_name(cell: str) -> bool:
-    """Say whether a cell is a heading that tables of text often have."""
-    stem = re.sub(r"[12]$|(?<=sentence)[ab]$", "", key(cell))
-    return stem == "id" or any(stem in names for names in NAMES.values())
+    return key(cell) in _USUAL or bool(_SIDE.fullmatch(key(cell)))
 
 
 def number(cell: str) -> float:
     """Read a number with a decimal point or comma. Anything else is NaN."""
-    return float(cell.replace(",", ".").replace("−", "-")) if NUMBER.fullmatch(cell) else math.nan
+    return float(cell.replace(",", ".").replace("−", "-")) if _NUMBER.fullmatch(cell) else math.nan
 
 
 def _words(cell: str) -> int:
-    """Count words. A lone code, such as an id or an address, has none, and nor has a time stamp."""
-    n = len(_WORD.findall(cell[:2000]))
-    if n <= 4 and re.search(r"\d:\d\d:\d\d", cell):
-        return 0
-    return 0 if n == 1 and " " not in cell and re.search(r"[\d/@]", cell) else n
+    return 0 if _CODE.fullmatch(cell[:300]) else len(_WORD.findall(cell[:2000]))
 
 
-class Column(NamedTuple):
-    """What a column holds: its ``values``' counts, and the ``words`` and numbers in a sample."""
-
-    values: Counter[str]
-    words: list[int]
-    numbers: list[float]  # none, unless nearly all the cells are numbers
-    filled: float  # the share of the rows
-
-    @property
-    def weight(self) -> float:
-        """How much like running text it is: many words, in many different cells."""
-        return self.filled * sum(self.words) / len(self.words) * math.log(1 + len(self.values))
-
-    @property
-    def has_classes(self) -> bool:
-        few = 1 < len(self.values) <= 0.7 * self.values.total()
-        return few and sum(self.words) <= 3 * len(self.words)
+def _columns(rows: list[Row]) -> dict[int, list[str]]:
+    """Return the filled cells of each column, in the first rows and a sample of the rest."""
+    held = defaultdict(list)
+    for row in rows[:500] + rows[500 :: 1 + len(rows) // 1500]:
+        for i, cell in row.cells.items():
+            held[i].append(cell)
+    return dict(sorted(held.items()))
 
 
-def describe(rows: list[Row]) -> dict[int, Column]:
-    """Describe each column that is filled in a fair share of the rows."""
-    counts, found = defaultdict[int, Counter[str]](Counter), {}
-    for i, cell in (item for row in rows for item in row.cells.items()):
-        counts[i][cell] += 1
-    for i, values in sorted(counts.items()):
-        if 10 * values.total() >= len(rows):
-            sample = list(values.elements())[:: 1 + values.total() // 2000]
-            numbers = list(filter(math.isfinite, map(number, sample)))
-            words = [_words(cell) for cell in sample]
-            numbers = numbers if len(numbers) > 0.7 * len(sample) else []
-            found[i] = Column(values, words, numbers, values.total() / len(rows))
-    return found
-
-
-def _header_votes(row: Row, rows: list[Row], asked: set[str]) -> int:
-    """Return the evidence that a row names the columns of the others, or if negative, is data."""
-    others = [other for other in rows if other.cells != row.cells]  # a header may be repeated
-    body, votes = describe(others if 4 * len(others) >= 3 * len(rows) else rows), 0
-    if len(row.cells) > 1 and list(row.cells.values()) == [*map(str, range(len(row.cells)))]:
-        return 4  # as pandas names columns
-    for i, cell in row.cells.items():
-        column, words = body.get(i), _words(cell)
-        numeric = NUMBER.fullmatch(cell) and (not column or column.numbers)
-        if numeric or (column and cell in column.values):
-            votes -= 3
-        elif key(cell) in asked or is_usual_name(cell):
-            votes += 9 if key(cell) in asked else 3
-        elif column and (column.numbers or not any(column.words)):
-            votes += 3 if words and not re.search(r"\d\d", cell) else -1
-        elif column and column.has_classes:
-            votes += 2 * (10 * list(column.values.values()).count(1) < column.values.total())
-        elif words > 3 or cell[-1] in ".!?。！？":
-            votes -= 1
-        elif column and 50 * sum(n <= words for n in column.words) < len(column.words):
-            votes += 2 if words <= 1 else 1
-    return votes
+def _has_classes(cells: list[str]) -> bool:
+    return 1 < len(set(cells)) <= 0.7 * len(cells) and sum(map(_words, cells)) <= 3 * len(cells)
 
 
 def find_header(rows: list[Row], asked: Asked) -> tuple[int, bool]:
-    """Return where the table starts among rows that are not blank, and if that is a header."""
-    sample = rows[:200] + rows[200 :: 1 + len(rows) // 800]
-    full = Counter(len(row.cells) for row in sample[len(sample) // 2 :]).most_common(1)[0][0]
-    named = {key(name) for name in asked.values() if name and not name.isdecimal()}
-    top = [i for i, row in enumerate(rows[:12]) if len(row.cells) >= min(2, full)] or [0]
-    votes = {i: _header_votes(rows[i], sample[i + 1 :], named) for i in top}
-    votes = {i: vote for i, vote in votes.items() if i == top[0] or i + 1 < len(rows)}
-    best = max(votes, key=votes.__getitem__)
-    place = best if votes[best] > 4 or (full == 1 and votes[best] == 3 and best < 4) else top[0]
-    if 0 <= votes[place] < 2:
-        raise ValueError(
-            f"Line {rows[place].line} is {list(rows[place].cells.values())!r:.120}. It may be data "
-            f"(pass --no-header), or the columns' names (pass --header-line {rows[place].line})."
-        )
-    if votes[place] > 0:
-        return place, True
-    return [row.width for row in rows[: place + 1]].index(rows[place].width), False
+    """Return the line at which the table starts, and whether that row is a header."""
+    least = min(2, mode(len(row.cells) for row in rows[len(rows) // 2 :]))
+    given = {key(name) for name in asked.values() if name and not name.isdecimal()}
+    top = [row for row in rows[:12] if len(row.cells) >= least] or rows[:1]
+    known = [row for row in top if given & {*map(key, row.cells.values())}]
+    known += [row for row in top if sum(map(is_usual_name, row.cells.values())) >= least]
+    row = (known or top)[0]
+    above = rows[rows.index(row) - 1]
+    apart = row is rows[0] or above.line < row.line - 1  # a blank line sets a title apart
+    headed = True if known else _is_header(row, rows[rows.index(row) :])
+    if headed and (apart or len(above.cells) < len(row.cells)):
+        return row.line, True
+    if headed is False:
+        return row.line if apart else 0, False
+    cause = f"Line {row.line} is {[*row.cells.values()]!r:.120}. It may be data, or headings."
+    raise Refusal(cause, ("data", {"header": False}), ("headings", {"header_line": row.line}))
+
+
+def _is_header(row: Row, rows: list[Row]) -> bool | None:
+    """Judge a first row by the columns under it. None means that it may be either."""
+    cells, below = [*row.cells.values()], _columns([r for r in rows if r.cells != row.cells])
+    if len(cells) > 1 and cells == [*map(str, range(len(cells)))]:  # as pandas names columns
+        return True
+    if any(cell in below.get(i, []) for i, cell in row.cells.items()):
+        return False
+    over_codes = [cell for i, cell in row.cells.items() if not any(map(_words, below.get(i, [])))]
+    if any(map(_NUMBER.fullmatch, over_codes)):
+        return False
+    if any(_words(cell) for i, cell in row.cells.items() if cell in over_codes and i in below):
+        return True
+    if any(cell[-1] in ".!。" or (_words(cell) > 3 and cell[-1] != "?") for cell in cells):
+        return False
+    unlike = any(_has_classes(column) or min(map(_words, column)) > 2 for column in below.values())
+    one_word_each = all(re.fullmatch(r"[^\W\d]\S*", cell) for cell in cells)
+    return True if any(map(is_usual_name, cells)) or (one_word_each and unlike) else None
 
 
 def roles(names: dict[int, str], rows: list[Row], asked: Asked) -> dict[str, int]:
     """Return the column of each role that the table has. ``asked`` holds the user's choices."""
-    held, chosen = describe(rows), dict[str, int]()
+    held, chosen = _columns(rows), dict[str, int]()
     keys = {i: key(names.get(i, "")) for i in sorted({*held, *names})}
+    unique = [i for i in names if keys[i] and [*keys.values()].count(keys[i]) == 1]
+    called = {i: names[i] if i in unique else str(i + 1) for i in keys}
 
-    def one(role: str, places: Iterable[int]) -> None:
-        """Give a role its column, unless it has one. Two that would do are an error."""
-        free = [i for i in places if i not in chosen.values() and asked.get(role) != ""]
-        if len(free) > 1 and role not in chosen:
-            both = (f"{i + 1} ({names.get(i) or rows[0].cells.get(i, '')[:40]!r})" for i in free)
-            raise ValueError(f"The {role} may be column {' or '.join(both)}. Pass --{role}-column.")
-        if free:
-            chosen.setdefault(role, free[0])
+    def reading(**places: int) -> tuple[str, dict[str, Any]]:
+        refuse_several(held.get(places.get("text", -1), []))
+        gives = ", ".join(f"{role} = {held.get(i, [''])[0]!r:.40}" for role, i in places.items())
+        return gives, {f"{role}_column": called[i] for role, i in places.items()}
+
+    def choose(role: str, places: list[int]) -> None:
+        """Give a role its column, unless it has one. Two that would do are refused."""
+        places = [i for i in places if i not in chosen.values()]
+        if places and role not in chosen and asked.get(role) != "":
+            if len(places) > 1:
+                ways = [reading(**{role: i}) for i in places]
+                raise Refusal(f"More than one column may hold the {role}.", *ways)
+            chosen[role] = places[0]
 
     for role, name in [(role, name) for role, name in asked.items() if name]:
-        named = [i for i in names if names[i] == name] or [i for i in names if keys[i] == key(name)]
-        one(role, named or [i for i in keys if name == str(i + 1)])
+        choose(role, [i for i in names if names[i] == name])
+        choose(role, [i for i in keys if name == str(i + 1) or (keys[i] and keys[i] == key(name))])
         if role not in chosen:
-            listed = ", ".join(repr(names.get(i, i + 1)) for i in keys)
-            raise ValueError(f"There is no free column {name!r}. The columns are {listed}.")
-    free = {i: column for i, column in held.items() if i not in chosen.values()}
-    labels = {i for i in free if keys[i] in NAMES["label"] and free[i].has_classes}
-    most = max((free[i].weight for i in free.keys() - labels), default=0)
-    wordy = [i for i, column in free.items() if 2 * column.weight > most and i not in labels]
-    prose = [i for i, column in free.items() if max(column.words) > 3]
-    for name in NAMES["text"]:  # a usual name decides, unless it is on codes beside prose
-        places = [i for i in free if keys[i] == name and not free[i].numbers]
-        one("text", [i for i in places if i in wordy + prose or not prose])
-
-    small = [i for i, c in free.items() if c.numbers and max(map(abs, c.numbers)) <= 100]
-    scores = [i for name in NAMES["score"] for i in free if keys[i] == name][:1]
-    sides = [i for i in prose or free if _SIDE.search(keys[i]) and i not in small]
+            raise ValueError(f"There is no free column {name!r} among {[*called.values()]}.")
+    sizes = {i: sum(map(_words, set(held[i]))) for i in held if keys[i] not in _LABEL}
+    wordy = [i for i in sizes if 2 * sizes[i] > max(sizes.values())]
+    scoring = [] if asked.get("score") == "" or "label" in chosen else [*held]
+    numbers = [i for i in scoring if all(map(_NUMBER.fullmatch, held[i]))]
+    scores = [i for i in scoring if keys[i] in _SCORE] or [i for i in numbers if keys[i] in _LABEL]
+    sides = [i for i in held if _SIDE.fullmatch(keys[i])]
     sides.sort(key=lambda i: keys[i].removeprefix("premise"))
-    alike = len(sides) == 2 and len({_SIDE.sub("", keys[i]) for i in sides}) == 1
-    pair = sides if alike else wordy if not names or {*scores} & {*small} else []
-    scores = scores or [i for i in small if any(x % 1 for x in free[i].numbers)]
-    scores = scores or [i for i in small if free[i].has_classes]
-    if len(pair) == 2 and (alike or scores) and not {"text", "label"} & {*chosen}:
-        one("text", pair[:1])
-        one("pair", pair)
-    elif "label" not in chosen and _SIDE.search(left := keys.get(chosen.get("text", -1), "")):
-        one("pair", [i for i in sides if _SIDE.sub("", keys[i]) == _SIDE.sub("", left)])
-    one("text", [i for i in wordy if any(name in keys[i] for name in NAMES["text"])] or wordy)
+    if len(sides) == 2 and scores:
+        choose("text", sides[:1])
+        choose("pair", sides if chosen["text"] in sides else [])
+    for name in _TEXT:  # a usual name decides, unless it is on codes or classes
+        named = [i for i in sizes if keys[i] == name and (sizes[i] or not wordy)]
+        choose("text", [i for i in named if i in wordy or not _has_classes(held[i])])
+    if len(two := sides or wordy) == 2 and "text" not in chosen:
+        ways = [reading(text=i) for i in two]
+        ways += [reading(text=two[0], pair=two[1], score=i) for i in numbers[-5:]]
+        ways += [WHOLE] if rows[0].width and not names else []
+        raise Refusal("Two columns hold texts. As pairs, they need numbers for scores.", *ways)
+    choose("text", wordy or [*held])
     if "text" not in chosen:
-        raise ValueError("No column holds texts, only codes or classes. See --text-column.")
+        raise ValueError("No column is left to hold the texts.")
     if "pair" in chosen:
-        one("score", scores)
+        choose("score", scores)
         return chosen
-    for name in NAMES["label"]:
-        one("label", [i for i in free if keys[i] == name])
-    classes = [i for i, column in free.items() if column.has_classes and i != chosen["text"]]
-    likely = [i for i in classes if not names or keys[i].endswith((*NAMES["label"],))]
-    one("label", likely if len(likely) == 1 else [])
+    for name in _LABEL:
+        choose("label", [i for i in held if keys[i] == name])
+    likely = [i for i in held if i != chosen["text"] and (not names or keys[i].endswith(_LABEL))]
+    if len(classes := [i for i in likely if _has_classes(held[i])]) == 1:
+        choose("label", classes)
     return chosen

@@ -1,30 +1,31 @@
 """Read a reader's own texts, with their labels or scored partners if there are any."""
 
 import math
-import os
 import re
+import statistics
 import unicodedata
 from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..text import as_seen
-from . import columns, tables
+from . import columns, separators, tables
 from .columns import Asked
-from .json_tables import from_json
-from .separators import separated
-from .tables import Row
+from .folders import FRONT_MATTER, from_folder
+from .json_tables import from_json, refuse_several
+from .tables import Refusal, Row
 
-_ASIDE = re.compile(r"(readme|licen[cs]e|unsup)\b", re.IGNORECASE)  # IMDB's unsup has no labels
 _JSON = re.compile(r'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:')
-_FOREIGN = {".arff", ".doc", ".docx", ".htm", ".html", ".ods", ".parquet", ".pdf", ".rtf", ".xml"}
+_SUBTITLES = re.compile(r"\d\d:\d\d[,.]\d{3} --> \d")
+_SURVEY = re.compile(r'\{"ImportId"|Open-Ended Response$')  # in an export's last row of headings
+_FOREIGN = ".arff .ass .doc .docx .eml .htm .html .lrc .ods .parquet .pdf .rtf .sbv .xls .xml"
 
 
 @dataclass(frozen=True, repr=False)
 class Collection:
     """Some ``texts``, perhaps with ``labels``, or with ``partners`` and the pairs' ``scores``.
 
-    ``notes`` say how a file was read: its columns, its first row, and what was left out.
+    ``notes`` say how a file was read. For a folder, ``files`` names each text's file.
     """
 
     texts: list[str]
@@ -32,45 +33,10 @@ class Collection:
     partners: list[str] | None = None
     scores: list[float] | None = None
     notes: list[str] = field(default_factory=list)
+    files: list[str] | None = None
 
     def __repr__(self) -> str:
         return f"Collection({len(self.texts):,} texts)"
-
-
-def read_texts(
-    path: str | os.PathLike[str],
-    text_column: str | None = None,
-    label_column: str | None = None,
-    pair_column: str | None = None,
-    score_column: str | None = None,
-    *,
-    header: bool = True,
-    sheet: str | None = None,
-    encoding: str | None = None,
-    texts_only: bool = False,
-    header_line: int | None = None,
-    separator: str | None = None,
-) -> Collection:
-    """Read lines of text, a table (CSV, TSV, JSON or xlsx, perhaps gzipped), or a folder of .txt.
-
-    Args:
-        path: The file or folder, of at most 256 MB. A folder's subfolders are labels.
-        text_column: A column's name, or its number from 1. By default, what it holds decides.
-        label_column: Likewise. "" means that there are no labels.
-        pair_column: The column of each pair's second text.
-        score_column: The column of each pair's similarity.
-        header: Whether a table may have a row of column names.
-        sheet: The sheet of a workbook.
-        encoding: By default UTF-8, UTF-16 or Windows-1252, whichever fits.
-        texts_only: Return only the texts, and keep every row.
-        header_line: The line that has the columns' names, if that is in doubt.
-        separator: The character between cells, or "" for whole lines, if that is in doubt.
-    """
-    asked = {"text": text_column, "pair": pair_column, "score": score_column, "label": label_column}
-    line, notes = header_line if header else 0, list[str]()
-    found = table(Path(path).expanduser(), asked, notes, line, sheet, encoding, separator)
-    data = collection(*found, asked, notes, every_row=texts_only)
-    return Collection(data.texts, notes=notes) if texts_only else data
 
 
 def table(
@@ -81,105 +47,108 @@ def table(
     sheet: str | None = None,
     encoding: str | None = None,
     separator: str | None = None,
+    line_format: str | None = None,
 ) -> tuple[dict[int, str], list[Row]]:
     """Return the columns' names, if any, and the rows of data. Line 0 means no header."""
     if not path.exists():
         raise FileNotFoundError(f"There is no file or folder {path}.")
     suffix = Path(re.sub(r"\.(gz|bz2|xz|zip)$", "", path.name.lower())).suffix
+    is_table = suffix in (".csv", ".tsv", ".tab")
     if path.is_dir():
-        rows = _folder(path, encoding, notes)
+        rows = from_folder(path, encoding, notes)
     elif suffix in (".xlsx", ".xlsm"):
         rows = tables.from_workbook(path, sheet)
-    elif suffix in _FOREIGN and separator is None:
+    elif suffix in _FOREIGN.split() and separator is None:
         raise ValueError(f"A {suffix} file cannot be read. Save it as text, CSV, JSON or xlsx.")
     else:
-        text, is_table = tables.decoded(path, encoding, notes), suffix in (".csv", ".tsv", ".tab")
-        if suffix in (".json", ".jsonl", ".ndjson") or (separator is None and _JSON.match(text)):
-            rows = from_json(text, by_lines=suffix != ".json")
+        text = tables.decoded(path, encoding, notes)
+        text = FRONT_MATTER.sub(lambda block: "\n" * block[0].count("\n"), text)
+        if line_format:
+            rows = separators.labelled(text, line_format, notes)
+        elif separator is None and (suffix in (".json", ".jsonl", ".ndjson") or _JSON.match(text)):
+            rows = from_json(text)
+        elif separator is None and _SUBTITLES.search(text[:2000]):
+            raise ValueError("Subtitles cannot be read. Save the speech alone, without the times.")
         else:
-            rows = separated(text, is_table, separator, notes)
-            if not (is_table or asked.get("text")) and len({i for r in rows for i in r.cells}) == 1:
+            rows = separators.separated(text, is_table, separator, notes)
+            if not (is_table or asked.get("text")) and all(row.width == 1 for row in rows):
                 header_line = header_line or 0
-    while rows and not rows[-1].cells:
-        rows.pop()
-    lone = suffix == ".csv" and all(row.width <= 1 for row in rows)  # where "" is an empty text
-    blank = [row for row in rows if not (row.cells or (lone and row.width))]
-    blank += [
-        r for r in rows[1:4] if len(r.cells) > 1 and not "".join(r.cells.values()).strip(":-")
-    ]
-    rows = _without(rows, blank, "Blank rows", notes)  # with the rule under a Markdown heading
-    if not rows:
+    filled = [row for row in rows if row.cells]
+    if not filled:
         raise ValueError("The file holds no text.")
-    if rows[0].line == 0 or header_line is not None:
-        place = next((i for i, row in enumerate(rows) if row.line in (0, header_line)), None)
-        place, has_header = place or 0, place is not None
-        if header_line and not has_header:
-            raise ValueError(f"No row starts at line {header_line}, so it cannot be the header.")
-    else:
-        place, has_header = columns.find_header(rows, asked)
-    names = dict.fromkeys(range(rows[place].width), "") | rows[place].cells if has_header else {}
-    _without([], rows[:place], "Titles above the table", notes)
-    if rows[0].line:
-        notes.append(f"The header is line {rows[place].line}." if names else "There is no header.")
-    body = rows[place + has_header :]
-    repeats = [
-        row for row in body if has_header and rows[0].line and row.cells == rows[place].cells
-    ]
-    return names, _without(body, repeats, "Repeats of the header", notes)
+    if rows[0].line == 0:  # JSON's keys, or the names given to the parts of a line or a folder
+        return rows[0].cells, rows[1:]
+    start, headed = header_line or 0, header_line != 0
+    if header_line is None:
+        start, headed = columns.find_header(filled, asked)
+    _without([], [row for row in filled if row.line < start], "Titles above the table", notes)
+    rows = [row for row in rows if row.line >= start]
+    notes.append(f"The header is line {start}." if headed else "There is no header.")
+    if not headed:
+        return {}, rows
+    if not rows or rows[0].line != start:
+        raise ValueError(f"No row starts at line {start}, so it cannot be the header.")
+    header, *body = rows
+    ends = [n for n, row in enumerate(body[:2], 1) if any(map(_SURVEY.match, row.cells.values()))]
+    body = _without(body, body[: max(ends, default=0)], "A survey's further headings", notes)
+    if len(header.cells) > 1:  # where files were joined, the header's repeats are empty rows
+        body = [row._replace(cells={}) if row.cells == header.cells else row for row in body]
+    return dict.fromkeys(range(header.width), "") | header.cells, body
 
 
 def _without(rows: list[Row], out: list[Row], what: str, notes: list[str]) -> list[Row]:
     if lines := {row.line for row in out}:
-        notes.append(f"{what} were left out: {len(lines):,}, first at line {min(lines)}.")
+        first = out[0].file or f"line {out[0].line}"
+        notes.append(f"{what} were left out: {len(lines):,}, first at {first}.")
     return [row for row in rows if row.line not in lines]
 
 
 def collection(
-    names: dict[int, str], rows: list[Row], asked: Asked, notes: list[str], every_row: bool = False
+    names: dict[int, str],
+    rows: list[Row],
+    asked: Asked,
+    notes: list[str],
+    every_row: bool = False,
+    merge_labels: bool | None = None,
 ) -> Collection:
     """Take each role's column. With ``every_row``, no row is lost, and pairs do not matter."""
-    if not rows:
+    if not (filled := [row for row in rows if row.cells]):
         raise ValueError("The file has a header but no rows.")
-    filled = {*names, *(i for row in rows for i in row.cells)}
-    if len(filled) == 1 and not any(asked.values()):
-        chosen = {"text": min(filled)}
-    else:
-        chosen = columns.roles(names, rows, asked | {"score": ""} if every_row else asked)
-    if not every_row and {*chosen} & {"pair", "score"} and {*chosen} != {"text", "pair", "score"}:
-        raise ValueError("Pairs need --pair-column and --score-column, and take no --label-column.")
-    _check_widths(names, rows, chosen, notes)
-    chosen = {role: i for role, i in chosen.items() if not (every_row and role == "pair")}
+    chosen = columns.roles(names, filled, asked | {"pair": "", "score": ""} if every_row else asked)
+    if {*chosen} & {"pair", "score"} and {*chosen} != {"text", "pair", "score"}:
+        raise ValueError("Pairs need two columns of texts and one of scores, and take no labels.")
+    _check_widths(names, filled, chosen)
     said = ", ".join(f"{role} = {names.get(i) or i + 1!r}" for role, i in chosen.items())
-    spare = ", ".join(repr(names.get(i) or i + 1) for i in sorted(filled - {*chosen.values()})[:20])
-    hint = f" Not used: {spare}. See --text-column and --label-column." if spare else ""
+    spare = [names.get(i) or i + 1 for i in names or filled[0].cells if i not in chosen.values()]
+    hint = f" Not used, unless named as the text or label column: {spare[:20]}." if spare else ""
     notes.append(f"Columns: {said}.{hint}")
     for role, i in [] if every_row else chosen.items():
         rows = _without(rows, [r for r in rows if i not in r.cells], f"Rows with no {role}", notes)
     if not rows:
         raise ValueError("No row has all of its columns filled in.")
     found = {role: [_clean(row.cells.get(i, "")) for row in rows] for role, i in chosen.items()}
+    refuse_several(found["text"])
     first = ", ".join(f"{role} = {cells[0][:70]!r}" for role, cells in found.items())
     notes.append(f"The first of the {len(rows):,} rows: {first}.")
-    labels = _one_spelling(found["label"], notes) if "label" in found else None
+    files, labels = [row.file for row in rows if row.file] or None, found.get("label")
+    if labels and not every_row:
+        if files and {"train", "test"} <= {*labels}:
+            raise ValueError("The subfolders are splits, not classes. Pass the subfolder train.")
+        labels = labels if merge_labels is False else _merged(labels, merge_labels)
     scores = _scores(rows, found["score"]) if "score" in found else None
-    return Collection(found["text"], labels, found.get("pair"), scores, notes)
+    return Collection(found["text"], labels, found.get("pair"), scores, notes, files)
 
 
-def _check_widths(
-    names: dict[int, str], rows: list[Row], chosen: dict[str, int], notes: list[str]
-) -> None:
-    """Refuse a row whose cells may have slipped. Published pair files have extra cells, though."""
-    width = len(names) or Counter(row.width for row in rows).most_common(1)[0][0]
-    ragged = "pair" in chosen and "Cells are separated by '\\t'." in notes
-    last = max(*chosen.values(), *(i for i in names if names[i]), 0 if names else width - 1)
-    long = [row for row in rows if row.width and max(row.cells, default=0) > last]
-    slipped = [row for row in long if max(row.cells) >= width and not ragged]
-    if bad := slipped + [row for row in rows if 0 < row.width <= max(chosen.values())]:
-        raise ValueError(
-            f"Line {bad[0].line} has {bad[0].width} cells, but the table has {width} columns. "
-            "Quote any text that holds a separator or a line break, or pass --separator."
-        )
-    _without([], long, "Cells past the last column", notes)
+def _check_widths(names: dict[int, str], rows: list[Row], chosen: dict[str, int]) -> None:
+    """Refuse a row whose cells may have slipped."""
+    width = len(names) or statistics.mode(row.width for row in rows)
+    ragged = not names and width == 7 and chosen["text"] == 5  # as the STS Benchmark was published
+    for row in rows:
+        too_long = max(row.cells) >= width and not ragged
+        if row.width and (too_long or row.width <= max(chosen.values())):
+            cause = f"Line {row.line} has {row.width} cells, which may be in the wrong columns."
+            advice = 'A text with a separator or a line break needs double quotation marks (").'
+            raise Refusal(f"{cause} {advice}", *([] if names else [tables.WHOLE]))
 
 
 def _clean(cell: str) -> str:
@@ -195,45 +164,17 @@ def _scores(rows: list[Row], cells: list[str]) -> list[float]:
         if not math.isfinite(columns.number(cell)):
             raise ValueError(f"Line {row.line} has {cell!r:.40} where a score should be.")
         if doubt and "," in cell:
-            raise ValueError(
-                f"Line {row.line}: the comma in {cell!r} may mark decimals or thousands."
-            )
+            raise ValueError(f"Line {row.line}: {cell!r} may have decimals or thousands.")
     return list(map(columns.number, cells))
 
 
-def _one_spelling(labels: list[str], notes: list[str]) -> list[str]:
+def _merged(labels: list[str], allowed: bool | None) -> list[str]:
     """Merge labels such as Good and good, or 1 and 1.0, under their commonest spelling."""
-    usual, spellings = dict[float | str, str](), {}
+    usual, spellings = dict[str, str](), {}
     for label, _ in Counter(labels).most_common():
-        same = x if abs(x := columns.number(label)) < 2**53 else as_seen(label)
-        spellings[label] = usual.setdefault(same, label)
-    if merged := [f"{old!r} as {new!r}" for old, new in spellings.items() if old != new]:
-        notes.append(f"Some labels were read as others: {', '.join(merged[:10])}.")
+        plain = re.sub(r"^(-?\d+)[.,]0+$", r"\1", as_seen(label))
+        spellings[label] = usual.setdefault(plain, label)
+        if spellings[label] != label and not allowed:
+            cause = f"The labels {spellings[label]!r} and {label!r} may be one class, or two."
+            raise Refusal(cause, ("one", {"merge_labels": True}), ("two", {"merge_labels": False}))
     return [spellings[label] for label in labels]
-
-
-def _folder(folder: Path, encoding: str | None, notes: list[str]) -> list[Row]:
-    found = [path.relative_to(folder) for path in folder.rglob("*") if path.is_file()]
-    found = [p for p in found if not any(part.startswith((".", "__MACOSX")) for part in p.parts)]
-    found.sort(key=lambda p: [re.sub(r"\d+", lambda n: n[0].zfill(20), part) for part in p.parts])
-    wanted = [path for path in found if not any(map(_ASIDE.match, path.parts))]
-    files = [path for path in wanted if path.suffix.lower() in (".txt", ".md")]
-    files = files or [path for path in wanted if not path.suffix]  # as in 20 Newsgroups
-    if len({path.parts[0] for path in files}) == 1 and all(len(p.parts) > 2 for p in files):
-        notes.append(f"The classes are inside {files[0].parts[0]}.")
-        return _folder(folder / files[0].parts[0], encoding, notes)
-    filed = [path for path in files if len(path.parts) > 1]
-    labelled = 2 * len(filed) > len(files)
-    if not (files := filed if labelled else files):
-        raise ValueError(f"{folder} holds no .txt or .md files.")
-    if {"train", "test"} <= {path.parts[0] for path in filed}:
-        raise ValueError(f"The subfolders are splits, not classes. Pass {folder / 'train'}.")
-    tables.check_limit(sum((folder / p).stat().st_size for p in files), tables.MOST_BYTES, "bytes")
-    notes.append(f"Each file is one text, from {files[0]} to {files[-1]}.")
-    if others := sorted(set(found) - set(files)):
-        notes.append(f"Other files were left out: {len(others):,}, such as {others[0]}.")
-    rows = [Row(0, {0: "text", 1: "label"} if labelled else {0: "text"})]
-    for n, path in enumerate(files, 1):
-        text = tables.decoded(folder / path, encoding, notes).strip()
-        rows.append(Row(n, {0: text, 1: path.parts[0]} if labelled else {0: text}))
-    return rows

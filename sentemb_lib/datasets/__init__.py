@@ -3,10 +3,11 @@
 Each loader can also read the original files from a ``path``.
 """
 
-from .._reading.own import Collection, read_texts
+from .._reading.own import Collection
 from .._support.download import DownloadError
 from .._support.home import home
 from .corpora import fetch, paraphrases, reviews, sts, word_counts
+from .own_texts import read_texts
 from .records import LabelledTexts, Paraphrases, ScoredPairs, SearchTask
 from .reference import minilm, reranker
 from .search_tasks import beir, search_task

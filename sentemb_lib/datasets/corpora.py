@@ -36,7 +36,8 @@ def sts(split: str, *, path: PathLike | None = None) -> ScoredPairs:
     Args:
         split: ``"train"``, ``"dev"`` or ``"test"``.
         path: Read your own copy instead: a table of scored pairs, such as the STS Benchmark's or
-            SICK's, or a folder of them. A file with no column of splits is read whole.
+            SICK's, or a folder of them. A file with no column of splits is one split: the one in
+            its name, or else ``"test"``. Any other is refused, so no row is in two splits.
     """
     check_choice("split", split, SPLITS)
     if path is None:

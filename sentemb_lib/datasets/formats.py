@@ -6,13 +6,16 @@ import warnings
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from .._reading import columns, own
+from .._reading import own
+from .._reading.tables import Refusal, Row
 from .._support.compressed import open_bytes
 from .records import split_by_hash, text_hash
 
 Pair = tuple[str, str]
 _LETTERS_ONLY = re.compile(r"[a-z]+( [a-z]+)*")
-_SPLITS = {"train": "train", "test": "test"} | dict.fromkeys(["dev", "trial", "validation"], "dev")
+_SPLITS = {"train": "train", "training": "train", "test": "test", "testing": "test"}
+_SPLITS |= dict.fromkeys(["dev", "trial", "val", "valid", "validation"], "dev")
+_HEADINGS = "A table of pairs is best headed sentence1, sentence2 and score."
 
 
 def read_lines(path: Path) -> Iterator[tuple[int, str]]:
@@ -26,33 +29,64 @@ def read_lines(path: Path) -> Iterator[tuple[int, str]]:
 
 
 def scored_pairs_file(path: Path, split: str) -> list[tuple[str, str, float]]:
-    """Read a table of pairs, or the one in a folder that is named after the split.
-
-    If a column names each row's split, as in SICK.txt, only that split's rows are taken.
-    """
+    """Read a split from a table of pairs, or from the one in a folder that is named after it."""
     if path.is_dir():
         tables = (p for p in sorted(path.iterdir()) if p.is_file() and p.name[0] != ".")
-        named = [p for p in tables if split in map(_SPLITS.get, re.split(r"[\W_]", p.name.lower()))]
+        named = [p for p in tables if _split_in_name(p) == split]
         if len(named) != 1:
             raise FileNotFoundError(f"{path} has {len(named)} files named {split}. Pass one file.")
         [path] = named
     try:
-        names, rows = own.table(path, {}, notes := list[str]())
-        published = not names and rows[0].width >= 7  # the STS Benchmark's own layout
-        asked: own.Asked = {"text": "6", "pair": "7", "score": "5"} if published else {}
-        for i, column in columns.describe(rows).items():
-            if all(value.lower() in _SPLITS for value in column.values):
-                rows = [row for row in rows if _SPLITS.get(row.cells.get(i, "").lower()) == split]
-        if not rows:
-            raise ValueError(f"It holds no sentence pairs of the split {split!r}.")
-        data = own.collection(names, rows, asked, notes)
+        names, rows = own.table(path, {}, [])
+        rows = _rows_of_split([row for row in rows if row.cells], split, path)
+        data = _pairs(names, rows)
         if not (data.partners and data.scores):
-            raise ValueError("It holds no sentence pairs with scores.")
+            raise ValueError(f"It holds no sentence pairs with scores. {_HEADINGS}")
+    except Refusal as doubt:
+        raise ValueError(f"{path}: {doubt} {_HEADINGS}") from None
     except ValueError as error:
         raise ValueError(f"{path}: {error}") from None
-    for note in (note for note in notes if note.startswith("Rows with no")):
-        warnings.warn(f"{path}: {note}", stacklevel=3)
+    if lost := len(rows) - len(data.texts):
+        message = f"{path}: {lost:,} rows lack a sentence or a score, and were left out."
+        warnings.warn(message, stacklevel=3)
     return list(zip(data.texts, data.partners, data.scores, strict=True))
+
+
+def _split_in_name(path: Path) -> str | None:
+    words = re.findall(r"[a-z]+", path.name.lower())
+    splits = {_SPLITS[word] for word in words if word in _SPLITS}
+    return splits.pop() if len(splits) == 1 else None
+
+
+def _rows_of_split(rows: list[Row], split: str, path: Path) -> list[Row]:
+    """Go by a column of splits, as SICK.txt has. Without one, the whole file is a single split."""
+    if not rows:
+        raise ValueError("It holds no sentence pairs.")
+    for i in rows[0].cells:
+        if all(row.cells[i].lower() in _SPLITS for row in rows if i in row.cells):
+            rows = [row for row in rows if _SPLITS.get(row.cells.get(i, "").lower()) == split]
+            if not rows:
+                raise ValueError(f"It holds no sentence pairs of the split {split!r}.")
+            return rows
+    if (whole := _split_in_name(path) or "test") != split:
+        raise ValueError(
+            f"It has no column of splits, so all of it is the split {whole!r}. For {split!r}, "
+            f"pass a file with {split} in its name, or add a column that holds train, dev or test."
+        )
+    return rows
+
+
+def _pairs(names: dict[int, str], rows: list[Row]) -> own.Collection:
+    published = not names and rows[0].width >= 7  # the STS Benchmark's own layout
+    asked: own.Asked = {"text": "6", "pair": "7", "score": "5"} if published else {}
+    try:
+        return own.collection(names, rows, asked, [])
+    except Refusal as doubt:  # we know that the file holds pairs, which may settle it
+        ways = [arguments for _, arguments in doubt.readings if "pair_column" in arguments]
+        if len(ways) != 1:  # there is no column of numbers, or more than one
+            raise
+    asked = {role: ways[0][f"{role}_column"] for role in ("text", "pair", "score")}
+    return own.collection(names, rows, asked, [])
 
 
 def split_reviews(rows: Iterable[tuple[str, int]]) -> dict[str, list[tuple[str, int]]]:
