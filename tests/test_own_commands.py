@@ -131,6 +131,12 @@ def test_search_in_a_folder_reads_every_note_and_names_its_file(run, tmp_path):
     assert pd.read_csv("x-metadata.tsv", sep="\t").file.tolist() == sorted(notes)
 
 
+def test_an_empty_row_is_counted_but_is_no_hit(run, tmp_path):
+    (tmp_path / "gaps.csv").write_text("text,n\n,\ncold soup,1\ngood film,2\nbad plot,3\n", "utf-8")
+    status, said = run("search", "gaps.csv", "soup")
+    assert status == 0 and sorted(re.findall(r"\.\d{3} +(\d)", said)) == ["2", "3", "4"]
+
+
 def test_minilm_joins_a_comparison_and_a_search_on_request(run, real_home, tmp_path, capsys):
     status, said = run("compare", "in.csv", "--minilm")
     assert status == 0 and re.search(r"MiniLM +\d", said)

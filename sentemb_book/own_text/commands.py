@@ -192,10 +192,11 @@ def _search(options: argparse.Namespace) -> int:
         raise ValueError("The model knows no word of the query. Try other words.")
     if hasattr(model, "vectors") and model.vectors.coverage([query]) < 0.5:
         print("Warning: most of the query's words are not in the vectors.", file=sys.stderr)
-    [rows], [cosines] = sentemb_lib.search(q, X, options.k)
+    [rows], [cosines] = sentemb_lib.search(q, X, options.k + data.texts.count(""))
+    hits = [(row, cosine) for row, cosine in zip(rows, cosines, strict=True) if data.texts[row]]
     width = max(len(str(len(X))), 3)
     print(f"{'score':>6}  {'row':>{width}}  text")
-    for row, cosine in zip(rows, cosines, strict=True):
+    for row, cosine in hits[: options.k]:
         file = f"{data.files[row]}: " if data.files else ""
         label = f"[{data.labels[row]}] " if options.label_column else ""
         text = data.texts[row]
