@@ -160,9 +160,9 @@ def _doubts(labels: list[Any] | None, scores: list[float] | None) -> list[str]:
     if scores and len(set(scores)) == 1:
         raise ValueError(
             f"Every pair has the score {scores[0]:g}, so there is nothing to correlate with. A "
-            "test file often has its scores withheld. Use another, or pass --score-column."
+            "test file often has its scores withheld. Use another file, or another score column."
         )
-    classes, advice = set(map(str, labels or [])), 'Choose another --label-column, or "" for none.'
+    classes, advice = set(map(str, labels or [])), 'Name another label column, or "" for none.'
     values = np.array([number(label) for label in classes])
     if len(classes) > 10 and np.isfinite(values).all() and (values % 1).any():
         raise ValueError(
