@@ -61,6 +61,16 @@ def test_sif_on_three_sentences_puts_the_paraphrase_nearer(table):
     assert paraphrase > 0.5 > soup
 
 
+def test_sif_does_not_take_the_meaning_out_of_a_handful_of_texts(table):
+    dev, cosines = datasets.sts("dev"), []
+    rows = np.random.default_rng(0).permutation(len(dev))[:90]
+    for few in rows.reshape(-1, 3):
+        left, right = ([side[i] for i in few] for side in (dev.left, dev.right))
+        model = SIF(table).fit(left + right)
+        cosines += [*model.similarity_pairwise(model.encode(left), model.encode(right))]
+    assert pearson(cosines, dev.scores[rows]) > 0.7
+
+
 @pytest.mark.parametrize("n", [1000, 4582, 4583, 10_000])
 def test_sif_finds_a_querys_topic_at_any_size(table, n):
     texts = list(dict.fromkeys(datasets.sts("train").sentences))[:n]
