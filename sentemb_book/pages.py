@@ -62,6 +62,11 @@ class Page:
         return self.path.parent.name == "chapters" and self.name not in site_only
 
     @property
+    def for_instructors(self) -> bool:
+        """Whether it is one of the course's pages, which give away answers."""
+        return self.path.parent.name == "course"
+
+    @property
     def runs_alone(self) -> bool:
         """Whether the page needs the machine to itself, or needs all the others to have run."""
         return self.kind == "retest" or "run_seeds(" in self.text or self.gathers_claims

@@ -5,12 +5,12 @@ import os
 from pathlib import Path
 from typing import Any
 
-PARTS = ("labs", "guide", "slides")
+PARTS = ("labs", "guide", "slides", "website")
 
 
 def add_commands(commands: Any) -> None:
     """Add both commands to the command line."""
-    course = commands.add_parser("course", help="write the labs, slides and instructor's guide")
+    course = commands.add_parser("course", help="write the labs, slides, guide and website")
     add = course.add_argument
     add("--out", type=Path, required=True, metavar="DIR", help="your edits there are kept")
     add("--seed", metavar="TEXT", help="a private phrase (default: a random one, kept in DIR)")
@@ -25,7 +25,14 @@ def add_commands(commands: Any) -> None:
     add(
         "--class-list", type=Path, nargs="+", metavar="FILE", help="kept in the course from then on"
     )
-    add("--timeout", type=float, default=60, metavar="SECONDS", help="for a cell (default: 60)")
+    add("--lab", nargs="+", default=[], metavar="LAB", help="default: the one that was collected")
+    add(
+        "--timeout",
+        type=float,
+        default=60,
+        metavar="SECONDS",
+        help="of processor time, for a cell (default: 60)",
+    )
     jobs = min(os.cpu_count() or 1, 4)
     add("--jobs", type=int, default=jobs, metavar="N", help=f"notebooks at once (default: {jobs})")
     mark.set_defaults(run=_mark)
@@ -43,24 +50,43 @@ def _course(options: argparse.Namespace) -> int:
         from .guide import handouts
 
         handouts.write(out)
-    if "slides" in parts:  # last, since they take longest and need pandoc
+    if "slides" in parts:  # after the quick parts, since they take long and need pandoc
         from .slides import decks
 
         decks.write(out / "instructor" / "slides")
+    if "website" in parts:
+        from .guide import website
+
+        website.write(out / "website")
     return 0
 
 
-def _keep_class_list(path: Path, course: Path) -> None:
+def _keep_class_lists(paths: list[Path], folder: Path) -> None:
+    """Copy lists into the course, once they are known to agree with those that are there."""
     from sentemb_lib._support.atomic import replacing
 
-    from .labs.lab import read_labs
-    from .marking.class_list import read_list
+    from .marking.class_list import read_class
 
-    read_labs(course)  # so that nothing is written into a folder that is no course
-    print(f"{path} lists {len(read_list(path))} students.")
-    (folder := course / "instructor" / "class").mkdir(exist_ok=True)
-    with replacing(folder / path.name) as [draft]:
-        draft.write_bytes(path.read_bytes())
+    names = {path.name for path in paths}
+    if len(names) < len(paths):
+        raise ValueError("Two of the class lists have the same name. Rename one.")
+    kept = [path for path in sorted(folder.glob("[!.~]*")) if path.name not in names]
+    print(f"The class lists name {len(read_class(kept + paths).people)} students.")
+    folder.mkdir(exist_ok=True)
+    for path in paths:
+        with replacing(folder / path.name) as [draft]:
+            draft.write_bytes(path.read_bytes())
+
+
+def _labs_called(said: list[str], names: list[str]) -> list[str]:
+    """Return the labs that --lab means. "lab2-paragraph" may be called "lab2", or "2"."""
+    chosen = []
+    for word in said:
+        found = [n for n in names if word in (n, "all") or n.split("-")[0] in (word, f"lab{word}")]
+        if not found:
+            raise ValueError(f"There is no lab {word!r}. Choose from {', '.join(names)}, or all.")
+        chosen += found
+    return list(dict.fromkeys(chosen))
 
 
 def _mark(options: argparse.Namespace) -> int:
@@ -68,11 +94,13 @@ def _mark(options: argparse.Namespace) -> int:
         raise ValueError(f"--timeout must be above 0 and at most 3600, not {options.timeout:g}.")
     if options.jobs < 1:
         raise ValueError(f"--jobs must be at least 1, not {options.jobs}.")
+    from .labs.lab import read_labs
     from .marking.marker import mark
 
     course = options.course.expanduser()
     out = options.out.expanduser() if options.out else course / "instructor" / "marks"
-    for path in options.class_list or []:
-        _keep_class_list(path.expanduser(), course)
-    mark(options.submissions.expanduser(), course, out, options.timeout, options.jobs)
+    wanted = _labs_called(options.lab, [lab.name for lab in read_labs(course)])
+    if lists := [path.expanduser() for path in options.class_list or []]:
+        _keep_class_lists(lists, course / "instructor" / "class")
+    mark(options.submissions.expanduser(), course, out, options.timeout, options.jobs, wanted)
     return 0

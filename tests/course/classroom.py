@@ -2,8 +2,10 @@
 
 import copy
 import csv
+import io
 import json
 import re
+import zipfile
 
 import nbformat
 
@@ -128,4 +130,38 @@ def hand_in(path, notebook):
 
 def rows(path):
     with path.open(encoding="utf-8-sig", newline="") as stream:
-        return list(csv.DictReader(stream))
+        delimiter = ";" if ";" in stream.readline() else ","
+        stream.seek(0)
+        return list(csv.DictReader(stream, delimiter=delimiter))
+
+
+def zipped(members):
+    """Return a zip of bytes, texts and notebooks."""
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in members.items():
+            archive.writestr(name, data if isinstance(data, bytes | str) else json.dumps(data))
+    return content.getvalue()
+
+
+def worksheet(path, people, most="9.00"):
+    """Write Moodle's grading worksheet for {number: (name, address)}. With no name, it is blind."""
+    blind = not any(name for name, _ in people.values())
+    head = ["Identifier", *([] if blind else ["Full name", "Email address"]), "Status", "Grade"]
+    head += ["Maximum grade", "Grade can be changed", "Last modified (submission)"]
+    table = [[*head, "Last modified (grade)", "Feedback comments"]]
+    for number, who in people.items():
+        rest = ["Submitted for grading", "", most, "Yes", "Monday, 2 March 2026, 9:00 AM", "-", ""]
+        table.append([f"Participant {number}", *([] if blind else who), *rest])
+    with path.open("w", encoding="utf-8-sig", newline="") as stream:
+        csv.writer(stream).writerows(table)
+    return str(path)
+
+
+def edit(path, change):
+    """Change a sheet's rows, and save it as a spreadsheet in Germany would."""
+    table = [row | change(row) for row in rows(path)]
+    with path.open("w", encoding="utf-8-sig", newline="") as stream:
+        writer = csv.DictWriter(stream, list(table[0]), delimiter=";")
+        writer.writeheader()
+        writer.writerows(table)

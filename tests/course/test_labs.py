@@ -4,6 +4,7 @@ import re
 
 import pytest
 from classroom import attempt, hand_in, rows, solutions
+from nbformat.v4 import new_code_cell
 
 from sentemb_book.cli import main
 
@@ -41,7 +42,10 @@ def test_the_solution_earns_all_a_blank_none_and_a_mistake_only_its_own_task(
     assert main(["fetch"]) == 0
     lab, folder, out = labs[name], tmp_path / "handed in", tmp_path / "marks"
     right = solutions(lab)
-    hand_in(folder / "right.ipynb", attempt(lab, "right", right))
+    scribbled = attempt(lab, "right", right)
+    for place in range(len(scribbled.cells), 0, -1):
+        scribbled.cells.insert(place, new_code_cell('sample = training = np = sum = ["x"]'))
+    hand_in(folder / "right.ipynb", scribbled)
     hand_in(folder / "blank.ipynb", lab.release)
     for task, old, new, _, _ in MISTAKES[name]:
         assert old in right[task]

@@ -2,6 +2,7 @@
 
 import re
 import time
+from threading import Event
 from types import SimpleNamespace
 
 import nbformat
@@ -63,13 +64,14 @@ def marked(tmp_path_factory):
     notebooks = {name: attempt(lab, name, RIGHT | change) for name, change in changes.items()}
     notebooks |= {"blank": lab.release, "copier": notebooks["right"]}
     notebooks["hostile"] = attempt(lab, HOSTILE, double="raise ValueError('<b>bold</b>')")
+    notebooks["leaver"] = attempt(lab, "leaver", double="def double(x):\n    exit()")
     notebooks["tinkerer"] = attempt(lab, "tinkerer", double="def double(x):\n    return TWO * x")
     extras = ["%time TWO = 2", "input()", "exit()"]
     notebooks["tinkerer"].cells[3:3] = map(nbformat.v4.new_code_cell, extras)
     notebooks["tinkerer"].cells.append(nbformat.v4.new_markdown_cell("In a cell of my own."))
     for name, notebook in notebooks.items():
         hand_in(folder / "in" / name / "lab1-tiny.ipynb", notebook)
-    (folder / "in" / "corrupt-lab1.ipynb").write_bytes(b'{"cells": [{"cell_type"')
+    (folder / "in" / "corrupt.ipynb").write_bytes(b'{"cells": [{"cell_type"')
 
     options = ["--course", str(folder / "course"), "--timeout", "3", "--jobs", "2"]
     assert main(["mark", str(folder / "in"), *options]) == 0
@@ -88,13 +90,14 @@ def marked(tmp_path_factory):
         ("crasher", 3, "Cell double crashed with SyntaxError", "SyntaxError"),
         ("looper", 3, "Cell double-test ran out of time", "ran out of time"),
         ("killer", 3, "Cell double killed its kernel", "killed its kernel"),
-        ("flooder", 5, "flooded its output", "flooded"),
-        ("editor", 3, "Edited set-up cells: tools.*Edited tests: double-test", "Twice 2 is 4."),
-        ("deleter", 3, "Deleted tests: double-test", "Twice 2 is 4."),
+        ("flooder", 5, "^$", "5 out of 9"),
+        ("editor", 3, "edited though locked: tools, double-test", "Twice 2 is 4."),
+        ("deleter", 3, "Deleted.*: tools, double-test", "Twice 2 is 4."),
         ("redefiner", 3, "^$", "A hidden test failed."),
         ("copier", 2, "belongs to another student. Same id as right", "your own sample"),
-        ("tinkerer", 5, "An added cell crashed with EOFError", "In a cell of my own."),
-        ("corrupt", 0, "corrupt", "0 out of 9"),
+        ("tinkerer", 5, "^$", "In a cell of my own."),
+        ("leaver", 3, "^$", "exit() was called"),
+        ("corrupt", 0, "corrupt", "0 out of 9 so far"),
     ],
 )
 def test_each_mishap_costs_only_its_own_marks_and_is_reported(
@@ -107,7 +110,7 @@ def test_each_mishap_costs_only_its_own_marks_and_is_reported(
 
 def test_no_page_shows_anything_hidden_or_needs_anything_else(marked):
     secret = re.search(r"0x\w+", cell(marked.lab.master, "double-test").source)[0]
-    assert len(marked.pages) == len(marked.marks) == 15
+    assert len(marked.pages) == len(marked.marks) == 16
     assert "A hidden test failed." in marked.pages["telltale"]
     for page in marked.pages.values():
         for hidden in [secret, str(int(secret, 16)), "secret_input", "x + x", "model a", "rubric"]:
@@ -144,10 +147,10 @@ def test_every_student_gets_a_legal_file_name_of_their_own():
 
 
 def test_a_notebook_has_a_total_limit_and_leaves_nothing_running(monkeypatch):
-    monkeypatch.setattr(execution, "CELLS_OF_TIME", 1)
+    monkeypatch.setattr(execution, "RESTARTS", 1)
     start = "import subprocess, sys\nnap = [sys.executable, '-c', 'import time; time.sleep(60)']\n"
     sources = [start + "subprocess.Popen(nap).pid", "sum(range(10**15))", "1"]
-    started, stuck, last = execute([Step(source) for source in sources], 1.5)
+    started, stuck, last = execute([Step(source) for source in sources], 1.5, Event())
     assert (stuck.error, last.error) == (TIMED_OUT, NOT_RUN)
     for _ in range(100):
         states = {

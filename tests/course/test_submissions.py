@@ -1,15 +1,14 @@
 """Whose notebook is whose, in the layouts that instructors are given."""
 
-import io
 import json
-import os
-import zipfile
+import re
 
 import pytest
-from classroom import attempt, cell, hand_in, tiny_course
+from classroom import attempt, cell, hand_in, tiny_course, zipped
 
 from sentemb_book.course.marking import submissions
-from sentemb_book.course.marking.handed_in import read_cells, rebuild, typed_id
+from sentemb_book.course.marking.handed_in import read_cells, typed_id
+from sentemb_book.course.marking.rebuilding import Rebuilt
 from sentemb_book.course.marking.submissions import find_submissions
 
 
@@ -18,20 +17,16 @@ def lab(tmp_path_factory):
     return tiny_course(tmp_path_factory.mktemp("course"))
 
 
-def zipped(members):
-    content = io.BytesIO()
-    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, data in members.items():
-            archive.writestr(name, data)
-    return content.getvalue()
+def results(source, lab):
+    return [one.result for one in find_submissions(source, [lab])]
 
 
 @pytest.mark.parametrize(
     ("layout", "name"),
     [
         ("{id}.ipynb", "{id}"),
-        ("{name}-lab1-tiny.ipynb", "{name}"),
-        ("Lab 1_{name} (2).ipynb", "{name}"),
+        ("{name}-lab1-tiny.ipynb", "{id}"),
+        ("Lab 1_{id} (2).ipynb", "{id}"),
         ("{name} {id} my answers.ipynb.txt", "{id}"),
         ("lab1-tiny-Copy{n}.ipynb", "{id}"),
         ("{name}/anything.ipynb", "{name}"),
@@ -55,13 +50,13 @@ def test_layouts(lab, tmp_path, layout, name, as_zip):
     else:
         for path, content in files.items():
             hand_in(source / path, content)
-    found = [(one.student, one.student_id, one.problems) for one in find_submissions(source, [lab])]
-    assert found == [(name.format(**who), who["id"], []) for who in people]
+    found = [(r.student_id, r.shown, r.problems) for r in results(source, lab)]
+    assert sorted(found) == [(who["id"], name.format(**who), []) for who in people]
 
 
 def test_what_cannot_be_marked_is_reported(lab, tmp_path, monkeypatch):
     monkeypatch.setattr(submissions, "MOST_BYTES", 50_000)
-    good = json.dumps(attempt(lab, "x"))
+    good = json.dumps(attempt(lab, ""))
     files = {
         "zipper.zip": (zipped({"../../work/lab1.ipynb": good}), None),
         "windows.ipynb": (good.encode("utf-16"), None),
@@ -76,30 +71,21 @@ def test_what_cannot_be_marked_is_reported(lab, tmp_path, monkeypatch):
     for name, (content, _) in files.items():
         (tmp_path / name).write_bytes(content)
     (tmp_path / "absent").mkdir()
-    found = {one.student: one for one in find_submissions(tmp_path, [lab])}
+    found = {result.shown: result for result in results(tmp_path, lab)}
     assert found.pop("absent").problems == ["No notebook was handed in."]
     assert len(found) == len(files)
     for name, (_, problem) in files.items():
         one = found[name.split(".")[0]]
-        assert problem in one.problems[0] if problem else one.cells and not one.problems
-
-
-def test_the_newest_real_attempt_is_marked(lab, tmp_path):
-    notebooks = {"old": attempt(lab, "s1"), "new": attempt(lab, "s1"), "blank": lab.release}
-    for day, (name, notebook) in enumerate(notebooks.items(), 1):
-        hand_in(tmp_path / "ada" / f"{name}.ipynb", notebook)
-        os.utime(tmp_path / "ada" / f"{name}.ipynb", (86400 * day, 86400 * day))
-    [one] = find_submissions(tmp_path, [lab])
-    assert one.file == "ada/new.ipynb" and "ada/old.ipynb" in one.problems[0]
+        assert problem in one.problems[0] if problem else one.digest and not one.problems
 
 
 def test_students_with_no_id_stay_apart_and_a_stray_notebook_is_only_mentioned(lab, tmp_path):
     for name in ["ada", "bo"]:
         hand_in(tmp_path / "week one" / name / "lab1.ipynb", attempt(lab, ""))
     hand_in(tmp_path / "week one" / "bo" / "notes.ipynb", {"cells": []})
-    ada, bo = find_submissions(tmp_path, [lab])
-    assert (ada.student, ada.problems, bo.student) == ("ada", [], "bo")
-    assert bo.cells and "notes.ipynb" in bo.problems[0]
+    ada, bo = sorted(results(tmp_path, lab), key=lambda result: result.shown)
+    assert (ada.shown, ada.flags, bo.shown) == ("ada", [], "bo")
+    assert bo.digest and "notes.ipynb" in bo.flags[0]
 
 
 def test_a_folder_with_no_notebook_is_an_error(lab, tmp_path):
@@ -116,8 +102,8 @@ def test_an_editor_that_drops_metadata_or_an_older_handout_is_no_offence(lab):
     for notebook, revision in [(stripped, ""), (older, "check(size(''), 0, 'Empty.')")]:
         revised = type(lab)(lab.name, lab.master, attempt(lab, "", {}))
         cell(revised.release, "size-test").source += revision
-        rebuilt = rebuild(read_cells(json.dumps(notebook).encode()), revised, "s1")
-        assert rebuilt.problems == [] and rebuilt.answers["size"] == "size = len"
+        rebuilt = Rebuilt(read_cells(json.dumps(notebook).encode()), revised, "s1")
+        assert rebuilt.problems == [] and rebuilt.answers["size"][0].source == "size = len"
 
 
 @pytest.mark.parametrize(
@@ -126,3 +112,23 @@ def test_an_editor_that_drops_metadata_or_an_older_handout_is_no_offence(lab):
 def test_the_id_is_read_however_it_is_typed(lab, line):
     notebook = attempt(lab, "", {"student-id": line})
     assert typed_id(read_cells(json.dumps(notebook).encode())) == "007"
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        ("![Screenshot (3).png](attachment:Screenshot (3).png)", "Screenshot (3).png"),
+        ("![Screenshot (3).png](attachment:Screenshot%20(3).png)", "Screenshot (3).png"),
+        ("![a](attachment:Screenshot%20%283%29.png)", "Screenshot (3).png"),
+        ('![scan [2].png](<attachment:scan [2] :).png> "Mine")', "scan [2] :).png"),
+        ("![größe.png](attachment:größe.png)", "größe.png"),
+        ('<img src="attachment:a (1).png" width=300>', "a (1).png"),
+        ("![a](data:image/png;base64,QUJD)", "unused"),
+    ],
+)
+def test_a_picture_is_found_whatever_it_is_called(text, name):
+    pasted = {"cell_type": "markdown", "source": f"See [1] (below): {text} (done)"}
+    pasted["attachments"] = {name: {"image/png": "QUJD"}}
+    [found] = read_cells(json.dumps({"cells": [pasted]}).encode())
+    assert found.pictures == ("data:image/png;base64,QUJD",)
+    assert re.fullmatch(r"See \[1\] \(below\): \[picture \w+\] \(done\)", found.source)

@@ -1,7 +1,6 @@
 """A made-up class of 30 goes from hand-out to gradebook, by the commands that the guide gives."""
 
 import base64
-import json
 import re
 import shlex
 import shutil
@@ -12,7 +11,7 @@ from types import SimpleNamespace
 
 import nbformat
 import pytest
-from classroom import RIGHT, SOURCE, TOOLS, attempt, cell, numbered, rows
+from classroom import RIGHT, SOURCE, TOOLS, attempt, cell, edit, numbered, rows, worksheet, zipped
 
 from sentemb_book.cli import main
 from sentemb_book.course.labs import authoring
@@ -37,12 +36,6 @@ def sent(lab, n, typed=None, **cells):
     return attempt(lab, f"s{n:02}" if typed is None else typed, answers)
 
 
-def download(path, files):
-    with zipfile.ZipFile(path, "w") as archive:
-        for name, notebook in files.items():
-            archive.writestr(name, json.dumps(notebook))
-
-
 def moodle(n, ticket, name=None):
     return f"{name or NAMES[n]}_{ticket}_assignsubmission_file/work.ipynb"
 
@@ -55,13 +48,6 @@ def run(command, **changes):
     with redirect_stdout(said := StringIO()), redirect_stderr(said):
         assert main([changes.get(word, word) for word in command]) == 0, said.getvalue()
     return said.getvalue()
-
-
-def edit(path, change):
-    table = [change(row) or row for row in rows(path)]
-    lines = [table[0].keys(), *(row.values() for row in table)]
-    quoted = (";".join('"' + cell.replace('"', '""') + '"' for cell in line) for line in lines)
-    path.write_text("\r\n".join(quoted), encoding="utf-8-sig")
 
 
 @pytest.fixture(scope="module")
@@ -92,16 +78,16 @@ def term(tmp_path_factory):
             source="![proof](attachment:proof.png)", attachments={"proof.png": {"image/png": PHOTO}}
         )
         first[moodle(7, 107)] = sent(one, 7, typed="")
-        download("first.zip", first)
+        (folder / "first.zip").write_bytes(zipped(first))
         said = [run(mark, submissions="first.zip")]
         out = folder / "my-course" / "instructor" / "marks"
-        edit(out / "written.csv", lambda row: row | {"mark": "3,5", "comment": "Good."})
+        edit(out / "written.csv", lambda row: {"mark": "3,5", "comment": "Good."})
 
         late = {
             moodle(2, 102): sent(one, 2, double=WRONG),
             canvas(23, 6000, "LATE_"): sent(one, 23),
         }
-        download("late.zip", late)
+        (folder / "late.zip").write_bytes(zipped(late))
         said += [run(mark, submissions="late.zip"), run(mark, submissions="first.zip")]
 
         second = {moodle(n, 300 - n, "Participant"): sent(two, n) for n in range(1, 20) if n != 8}
@@ -110,17 +96,19 @@ def term(tmp_path_factory):
         second["s08-lab2-next.ipynb"] = sent(two, 8)  # by e-mail
         second |= {f"anon_aB3{n}_70{n}_work.ipynb": sent(two, n, double=WRONG) for n in (21, 22)}
         second["LATE_anon_aB321_8000_work.ipynb"] = sent(two, 21)
-        download("second.zip", second)
-        listed = "".join(f"s{n:02},{NAMES[n]}\n" for n in NAMES)
-        (folder / "class.csv").write_text(f"ID number,Full name\n{listed}", encoding="utf-8")
+        (folder / "second.zip").write_bytes(zipped(second))
+        listed = "".join(f"s{n:02},{NAMES[n]},{n}@class.test\n" for n in NAMES)
+        (folder / "class.csv").write_text(f"ID number,Full name,Email\n{listed}", encoding="utf-8")
+        for name, base, step in [("Grades-1.csv", 100, 1), ("Grades-2.csv", 300, -1)]:
+            people = {base + step * n: (NAMES[n], f"{n}@class.test") for n in range(1, 21)}
+            mark_with_list.append(worksheet(folder / name, people))
         said += [run(mark_with_list, submissions="second.zip")]
         doubts = {r["sender"]: r["doubt"] for r in rows(out / "matches.csv") if r["doubt"]}
 
-        settled = {"lab1-tiny:107": "s07", "lab2-next:290": "s10", "lab2-next:289": "s11"}
-        settled = {f"moodle:{ticket}": who for ticket, who in settled.items()}
-        edit(out / "matches.csv", lambda row: row | {"decision": settled.get(row["sender"], "")})
-        edit(out / "written.csv", lambda r: r | {"mark": r["mark"] or "2", "recheck": ""})
-        edit(out / "gradebook.csv", lambda row: row | {"notes": "Mine."})
+        edit(out / "matches.csv", lambda row: {"decision": row["typed_id"] if row["doubt"] else ""})
+        edit(out / "written.csv", lambda r: {"mark": r["mark"] or (0 if "test" in r["key"] else 2)})
+        edit(out / "written.csv", lambda row: {"recheck": ""})
+        edit(out / "gradebook.csv", lambda row: {"notes": "Mine."})
         said += [run(mark, submissions="second.zip")]
     book = {row["id"]: row for row in rows(out / "gradebook.csv")}
     return SimpleNamespace(folder=folder, out=out, said=said, doubts=doubts, book=book)
@@ -138,12 +126,8 @@ def test_the_gradebook_has_each_student_once_with_their_own_marks(term):
 
 
 def test_doubts_are_listed_and_not_merged_until_they_are_settled(term):
-    assert term.doubts.keys() == {
-        "moodle:lab1-tiny:107",
-        "moodle:lab2-next:289",
-        "moodle:lab2-next:290",
-    }
-    assert "Perhaps s07" in term.doubts["moodle:lab1-tiny:107"] and "doubtful" in term.said[3]
+    assert term.doubts.keys() == {"canvas:lab2-next:aB321", "canvas:lab2-next:aB322"}
+    assert "grading worksheet" in term.said[0] and "held back" in term.said[3]
     assert not any(row["doubt"] for row in rows(term.out / "matches.csv"))
     problems = {row["file"]: row["problems"] for row in rows(term.out / "marks.csv")}
     assert "Same id as" in problems[f"second.zip/{moodle(11, 289, 'Participant')}"]
@@ -171,7 +155,7 @@ def test_moodle_gets_a_worksheet_and_feedback_in_its_own_folders(term):
     sheet = rows(term.out / "upload" / "lab2-next-moodle.csv")
     assert {"Identifier", "Grade", "Last modified (grade)"} <= sheet[0].keys()
     grades = {row["Identifier"]: row["Grade"] for row in sheet}
-    assert (len(grades), grades["Participant 291"], grades["Participant 299"]) == (18, "5", "7")
+    assert (len(grades), grades["Participant 291"], grades["Participant 299"]) == (19, "5", "7")
     with zipfile.ZipFile(term.out / "upload" / "lab1-tiny-moodle-feedback.zip") as archive:
         assert len(archive.namelist()) == 19
         page = archive.read("Sam Lee_102_assignsubmission_file/feedback.html").decode()
@@ -182,7 +166,9 @@ def test_canvas_gets_its_columns_and_feedback_under_each_files_name(term):
     points, *sheet = rows(term.out / "upload" / "lab1-tiny-canvas.csv")
     assert [*points] == ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", "lab1-tiny"]
     assert (points["Student"], points["lab1-tiny"]) == ("Points Possible", "9")
-    assert {row["ID"]: row["lab1-tiny"] for row in sheet}["723"] == "8.5" and len(sheet) == 10
+    assert {row["ID"]: row["lab1-tiny"] for row in sheet}["723"] == "94.444444%" and len(
+        sheet
+    ) == 10
     with zipfile.ZipFile(term.out / "upload" / "lab2-next-canvas-feedback.zip") as archive:
         notebook = nbformat.reads(archive.read("LATE_anon_aB321_8000_work.ipynb").decode(), 4)
     assert notebook.cells[0].source.startswith("lab2-next: 7 out of 9")

@@ -12,7 +12,7 @@ import zipfile
 import nbformat
 import pytest
 from bs4 import BeautifulSoup
-from releases import RELEASES, sheet
+from releases import HERE, RELEASES, sheet
 
 from sentemb_book.cli import main
 
@@ -115,3 +115,34 @@ def test_a_released_lab_runs_again_to_the_same_marks(term, scratch_home):
     shutil.rmtree(term / MARKS / ".state" / "runs")
     assert mark(term, "week1") == 0
     assert [{k: row[k] for k in before[0]} for row in sheet(term / MARKS / "marks.csv")] == before
+
+
+@pytest.fixture
+def listed(tmp_path):
+    """A course that commit 421f75b marked, with a class list, a worksheet and a decision.
+
+    Each week's zip has work from Moodle and from Canvas. One folder is a group's, and one is blind.
+    """
+    with zipfile.ZipFile(HERE / "v0.1.0" / "course-with-class-lists.zip") as archive:
+        archive.extractall(tmp_path / "term")
+    return tmp_path / "term"
+
+
+@pytest.mark.parametrize("weeks", [["week1.zip"], ["week2.zip", "week1.zip", "week2.zip"]])
+def test_a_course_with_class_lists_keeps_its_rows_marks_and_decisions(listed, weeks, capsys):
+    marks = listed / MARKS
+    before = {name: sheet(marks / name) for name in ("marks.csv", "written.csv", "gradebook.csv")}
+    for week in weeks:
+        assert mark(listed, week) == 0
+    assert "Warning" not in capsys.readouterr().err
+    for name, old in before.items():
+        columns = [column for column in old[0] if column != "notes"]
+        now = [[row[column] for column in columns] for row in sheet(marks / name)]
+        assert now == [[row[column] for column in columns] for row in old]
+    assert [row["mark"] for row in before["written.csv"] if not row["mark"]] == []
+
+    held = [row["file"].split("/")[1] for row in sheet(marks / "marks.csv") if row["held"]]
+    assert held == ["Group A_77_assignsubmission_file", "Participant_201_assignsubmission_file"]
+    grades = {r["Identifier"]: r["Grade"] for r in sheet(marks / "upload/lab1-tiny-moodle.csv")}
+    assert grades == {"Participant 101": "8.5", "Participant 102": "6"}
+    assert not list(marks.glob("upload/lab2-tiny-moodle*"))  # outdated, so they cannot be sent

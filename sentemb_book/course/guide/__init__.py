@@ -1,1 +1,1 @@
-"""The instructor's guide and the students' handouts."""
+"""The instructor's guide, and the handouts and the website that students get."""

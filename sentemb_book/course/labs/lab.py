@@ -8,7 +8,7 @@ import nbformat
 from nbformat import NotebookNode
 from nbgrader import preprocessors
 from nbgrader.nbgraderformat.common import SchemaMismatchError, ValidationError
-from nbgrader.utils import is_grade, is_solution
+from nbgrader.utils import is_grade, is_solution, is_task
 
 KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 #: The cells that hold the student's id, the checking functions, and the experiment's table.
@@ -32,6 +32,11 @@ def cell_name(cell: NotebookNode) -> str:
 def is_test(cell: NotebookNode) -> bool:
     """Say whether a cell is marked by running it."""
     return is_grade(cell) and not is_solution(cell)
+
+
+def is_written(cell: NotebookNode) -> bool:
+    """Say whether a person marks a cell: it is a written answer, or one of nbgrader's tasks."""
+    return is_task(cell) or (is_grade(cell) and is_solution(cell))
 
 
 def release(master: NotebookNode) -> NotebookNode:

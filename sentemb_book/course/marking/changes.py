@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from datetime import date
 from itertools import count
 from pathlib import Path
@@ -10,7 +9,7 @@ from pathlib import Path
 from sentemb_lib._support.atomic import sha256, write_text
 
 from .marks import Result
-from .sheets import key
+from .sheets import key, write
 
 
 def _successors(
@@ -45,10 +44,10 @@ def announce(log: Path, before: Sequence[Result], after: Sequence[Result]) -> No
             continue
         was = {question.name: question.mark for question in old.questions}
         for test in (question for question in new.questions if not question.written):
-            if (mark := was.get(test.name, 0)) != test.mark:
+            if (mark := was.get(test.name) or 0) != (test.mark or 0):
                 lines.append(
                     f"{key(new, test)} earned {mark:g} before, and the same file now earns "
-                    f"{test.mark:g}. To keep the earlier mark, give it a row in written.csv."
+                    f"{test.mark or 0:g}. To keep the earlier mark, give it a row in written.csv."
                 )
     for line in lines:
         print(f"Warning: {line}", file=sys.stderr)
@@ -57,19 +56,21 @@ def announce(log: Path, before: Sequence[Result], after: Sequence[Result]) -> No
         write_text(log, kept + "".join(f"{date.today()}: {line}\n" for line in lines))
 
 
-@contextmanager
-def keeping_edits(path: Path, state: Path) -> Iterator[None]:
-    """Around the rewriting of a sheet: if it is not as we left it, keep a copy, and say so."""
-    record = state / f"{path.name}.sha256"
-    ours = record.read_text(encoding="utf-8") if record.exists() else None
-    found = path.read_bytes() if path.exists() and sha256(path) != ours else None
-    yield
-    if found is not None and found != path.read_bytes():
-        names = (path.with_stem(f"{path.stem}-kept-{n}") for n in count(1))
-        copy = next(name for name in names if not name.exists())
-        copy.write_bytes(found)
-        print(
-            f"Warning: {path.name} may have been edited, so it was kept as {copy.name}.",
-            file=sys.stderr,
-        )
-    write_text(record, sha256(path))
+def rewrite(out: Path, files: dict[str, bytes]) -> None:
+    """Write our own files, and delete outdated uploads. An edited file is kept beside them."""
+    for path in out.glob("upload/*"):
+        if f"upload/{path.name}" not in files and _is_ours(path, out):
+            path.unlink()
+    for name, content in files.items():
+        path = out / name
+        if path.exists() and not _is_ours(path, out) and path.read_bytes() != content:
+            copies = (path.with_stem(f"{path.stem}-kept-{n}") for n in count(1))
+            copy = path.rename(next(copy for copy in copies if not copy.exists()))
+            print(f"Warning: {name} may have been edited. It is now {copy.name}.", file=sys.stderr)
+        write(path, content)
+        write_text(out / ".state" / f"{path.name}.sha256", sha256(path))
+
+
+def _is_ours(path: Path, out: Path) -> bool:
+    record = out / ".state" / f"{path.name}.sha256"
+    return record.exists() and record.read_text(encoding="utf-8") == sha256(path)

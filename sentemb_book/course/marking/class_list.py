@@ -2,95 +2,141 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
-from sentemb_lib._reading import own
 from sentemb_lib._reading.columns import key
-from sentemb_lib.text import tokenize
 
-from ...spreadsheets import unguarded
 from .handed_in import id_key
+from .marks import Result
+from .sheets import read_table
 
 # The headings that hold an id, best first. In Canvas's gradebook, "ID" is Canvas's own number.
 _IDS = ["idnumber", "sisuserid", "studentid", "studentnumber", "id", "username", "sisloginid"]
 _IDS += ["emailaddress", "email"]
 _NAMES = [["fullname"], ["name"], ["student"], ["studentname"]]
 _NAMES += [["firstname", "lastname"], ["firstname", "surname"]]
+_PARTICIPANT = re.compile(r"(\D{4,})(\d+)")  # "Participant 12", or "Teilnehmer/in12"
 
 
 @dataclass
 class Person:
-    """One student: their ``name``, their cells by heading, and every id that means them."""
+    """One student: their ``name``, their cells by heading, and all the ``ids`` that mean them."""
 
-    name: str = ""
-    cells: dict[str, str] = field(default_factory=dict)
-    aliases: set[str] = field(default_factory=set)
+    name: str
+    cells: dict[str, str]
+    ids: set[str]
 
     @property
     def id(self) -> str:
         return next(self.cells[h] for h in [*_IDS, "canvasid"] if h in self.cells)
 
-    def may_be_called(self, name: str) -> bool:
-        """Say whether nothing contradicts a name, from which a path may have lost punctuation."""
-        bare = [re.sub(r"[^\w\s]", "", one) for one in (name, self.name)]
-        return not all(bare) or same_name(*bare)
+
+@dataclass
+class Worksheet:
+    """Moodle's grading worksheet. In any language, the grade's column precedes the ``maximum``."""
+
+    head: list[str]
+    rows: dict[str, list[str]]  # by participant
+    maximum: int | None
+
+    def lists(self, r: Result) -> bool:
+        """Say whether a folder's name goes with its number. A blind one is called "Participant"."""
+        row = self.rows.get(r.participant, ["", ""])
+        return same_name(r.shown, row[0].rstrip("0123456789")) or same_name(r.shown, row[1])
+
+
+@dataclass
+class Class:
+    """All that the class lists say."""
+
+    people: list[Person]
+    by_id: dict[str, Person]
+    worksheets: list[Worksheet]
 
 
 def same_name(a: str, b: str) -> bool:
     """Compare names, with the family name at either end. Canvas runs their words together."""
-
-    def forms(name: str) -> set[str]:
-        words = tokenize(name)
-        return {"".join(words[i:] + words[:i]) for i in range(len(words))}
-
-    return bool(forms(a) & forms(b))
+    words = [key(word) for word in re.split(r"[\s,]+", b)]
+    return bool(key(a)) and any(key(a) == "".join(words[i:] + words[:i]) for i in range(len(words)))
 
 
-def read_class(folder: Path) -> list[Person]:
-    """Return everybody in a folder's lists. Rows that share an id, in any file, are one person."""
-    people: list[Person] = []
-    for path in sorted(folder.glob("[!.~]*")):
-        for new in read_list(path):
-            for old in [person for person in people if person.aliases & new.aliases]:
+def read_class(paths: list[Path]) -> Class:
+    """Return everybody in some lists. Rows that share an id, in any file, are one person."""
+    roll = Class([], {}, [])
+    for path in paths:
+        for new in _read_list(path, roll.worksheets):
+            for old in [person for person in roll.people if person.ids & new.ids]:
                 shared = [heading for heading in _IDS if heading in old.cells.keys() & new.cells]
                 if any(id_key(old.cells[h]) != id_key(new.cells[h]) for h in shared) or (
                     old.cells.keys() == new.cells.keys() and old.name != new.name
                 ):
-                    alias = min(old.aliases & new.aliases)
+                    alias = min(old.ids & new.ids)
                     raise ValueError(f"{path}: {alias} belongs to two students. Correct the list.")
-                new = Person(old.name or new.name, new.cells | old.cells, new.aliases | old.aliases)
-                people.remove(old)
-            people.append(new)
-    return people
+                new = Person(old.name or new.name, new.cells | old.cells, new.ids | old.ids)
+                roll.people.remove(old)
+            roll.people.append(new)
+            roll.by_id |= dict.fromkeys(new.ids, new)
+    return roll
 
 
-def read_list(path: Path) -> list[Person]:
-    """Read one table. It needs a column of ids, since a name alone identifies nobody."""
-    try:
-        _, rows = own.table(path, {}, [], header_line=0)
-    except ValueError as error:
-        raise ValueError(error if str(path) in str(error) else f"{path}: {error}") from None
-    headed = (
-        i for i, row in enumerate(rows) if {*_IDS, "canvasid"} & {*map(key, row.cells.values())}
-    )
+def _read_list(path: Path, worksheets: list[Worksheet]) -> list[Person]:
+    """Read one table, and add it to the worksheets if it is one. Any other needs ids."""
+    lines = read_table(path)
+    table = [cells for _, cells in lines]
+    if sheet := _worksheet(table):
+        worksheets.append(sheet)
+        return _on_worksheet(sheet)
+    headed = (i for i, row in enumerate(table) if {*_IDS, "canvasid"} & {*map(key, row)})
     if (top := next(headed, None)) is None:
         raise ValueError(f"{path} needs a column of ids, called id, ID number, username or email.")
-    head, people = {i: key(name) for i, name in rows[top].cells.items()}, []
-    if {"student", "lastname"} & {*head.values()} and {"id", "section"} <= {*head.values()}:
-        head = {i: "canvasid" if name == "id" else name for i, name in head.items()}
-    for row in (row for row in rows[top + 1 :] if row.cells != rows[top].cells):
-        cells = {head[i]: unguarded(cell) for i, cell in row.cells.items() if i in head}
-        name = next((" ".join(cells[h] for h in hs) for hs in _NAMES if {*hs} <= {*cells}), "")
-        if not re.search(r"\w", "".join(cells.values())):  # a rule, or the fence of a pasted block
+    head, people = [key(name) for name in table[top]], []
+    if {"student", "lastname"} & {*head} and {"id", "section"} <= {*head}:
+        head[head.index("id")] = "canvasid"
+    for line, cells in lines[top + 1 :]:
+        if cells == table[top] or not key("".join(cells)):  # a rule, or a pasted block's fence
             continue
-        aliases = {id_key(cells[heading]) for heading in _IDS if heading in cells}
-        aliases |= {f"canvas:{cells['canvasid']}"} if "canvasid" in cells else set()
-        if not aliases and name and key(name) != "pointspossible":
-            raise ValueError(f"{path}, line {row.line}: {name} has no id.")
-        if aliases:
-            aliases |= {f"moodle:{n}" for n in re.findall(r"\d+$", cells.get("identifier", ""))}
-            people.append(Person(unicodedata.normalize("NFC", name), cells, aliases))
+        if (person := _person(head, cells)).ids:
+            people.append(person)
+        elif key(person.name) not in ("", "pointspossible"):
+            raise ValueError(f"{path}, line {line}: {person.name} has no id.")
     if not people:
         raise ValueError(f"{path} has headings, but no students under them.")
     return people
+
+
+def _person(head: list[str], row: list[str]) -> Person:
+    cells = {heading: cell for heading, cell in zip(head, row, strict=True) if cell}
+    name = next((" ".join(cells[h] for h in hs) for hs in _NAMES if {*hs} <= {*cells}), "")
+    ids = {id_key(cells[heading]) for heading in _IDS if heading in cells}
+    if "canvasid" in cells:
+        ids.add(f"canvas:{cells['canvasid']}")
+    return Person(unicodedata.normalize("NFC", name), cells, ids)
+
+
+def _worksheet(table: list[list[str]]) -> Worksheet | None:
+    """Know a worksheet by its shape, since Moodle translates its headings."""
+    rows = {}
+    for row in table:
+        if len([*filter(None, row)]) > 1 and (match := _PARTICIPANT.fullmatch(row[0])):
+            rows[f"moodle:{match[2]}"] = row
+    if not rows:
+        return None
+    head, maximum = table[table.index(next(iter(rows.values()))) - 1], None
+    for i in range(2, len(head) - 1):
+        grades, most = "".join(row[i - 1] for row in rows.values()), {r[i] for r in rows.values()}
+        if len(most) == 1 and re.fullmatch(r"\d+([.,]\d+)?", min(most)):
+            maximum = i if re.fullmatch(r"[\d.,]*", grades) else maximum
+    if key(head[0]) == "identifier" or (maximum and len(head) > 5):
+        return Worksheet(head, rows, maximum)
+    return None
+
+
+def _on_worksheet(sheet: Worksheet) -> list[Person]:
+    """Return those whom a worksheet identifies. Under blind marking that is nobody."""
+    head = ["identifier", "fullname", *map(key, sheet.head[2:])]
+    for i, cell in enumerate(next(iter(sheet.rows.values()))[: sheet.maximum]):
+        if "@" in cell and head[i] not in _IDS:
+            head[i] = "emailaddress"
+    people = {participant: _person(head, row) for participant, row in sheet.rows.items()}
+    return [Person(p.name, p.cells, p.ids | {number}) for number, p in people.items() if p.ids]

@@ -8,15 +8,17 @@ student's loop. So the cells run in a plain IPython shell, which is killed and s
 import json
 import os
 import signal
-import subprocess
+import site
 import sys
 import tempfile
 import threading
 import time
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from subprocess import PIPE
+from typing import IO
 
 import psutil
 
@@ -24,23 +26,33 @@ from sentemb_lib._support.home import home
 
 #: How a cell can fail to finish, besides raising an error.
 TIMED_OUT, DIED, NOT_RUN = "timed out", "died", "not run"
-#: A whole notebook may take as long as this many cells.
-CELLS_OF_TIME = 10
+#: How many times a notebook is started, if its cells loop or die.
+RESTARTS = 10
+#: The limit is on processor time. A cell that only waits is stopped after this many limits.
+PATIENCE = 5
 SHELL = Path(__file__).with_name("shell.py")
 _START_SECONDS = 120
 _SETTINGS = {"MPLBACKEND": "agg", "TQDM_DISABLE": "1", "HF_HUB_OFFLINE": "1", "PYTHONUTF8": "1"} | {
     f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL", "NUMBA")
 }
 _SETTINGS |= {"PIP_DRY_RUN": "1", "PIP_NO_INDEX": "1"}  # for a pip that is started from Python
+_SETTINGS |= {"PYTHONHASHSEED": "0", "USERNAME": "student", "PYTHONUSERBASE": site.getuserbase()}
+# All that students' code gets of the instructor's environment, which may hold secrets.
+_INHERITED = ("PATH", "PYTHONPATH", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "SYSTEMROOT")
+_FOLDERS = ("HOME", "USERPROFILE", "IPYTHONDIR", "TMPDIR", "TEMP", "TMP")
 
 
 @dataclass(frozen=True)
 class Step:
-    """A cell's code. A ``check`` is never run twice, nor if the step that it ``needs`` failed."""
+    """A cell's code. It is not run if the step that it ``needs`` failed.
+
+    A step may ``keep`` the global names under a label. A later one may ``resume`` from them.
+    """
 
     source: str
-    check: bool = False
     needs: int | None = None
+    keep: str = ""
+    resume: str = ""
 
 
 @dataclass(frozen=True)
@@ -50,94 +62,76 @@ class Outcome:
     error: str = ""
     message: str = ""
     printed: str = ""
-    value: str = ""
-    size: int = 0  # of all that was printed, of which only the start is kept
+    value: float | None = None
 
 
-def execute(
-    steps: Sequence[Step], timeout: float, stop: threading.Event | None = None
-) -> list[Outcome]:
+def execute(steps: Sequence[Step], timeout: float, stop: threading.Event) -> list[Outcome]:
     """Return each step's outcome. After a loop or a death, the others are run again without it."""
     outcomes: dict[int, Outcome] = {}
     fatal: set[int] = set()
-    stop, left = stop or threading.Event(), CELLS_OF_TIME * timeout
-    while len(outcomes) < len(steps) and left > 0 and len(fatal) < CELLS_OF_TIME:
-        with (
-            tempfile.TemporaryDirectory(prefix="sentemb-", ignore_cleanup_errors=True) as folder,
-            _Shell(folder, timeout, stop) as shell,
-        ):
-            if shell.run("", _START_SECONDS).error:
+    for _ in range(RESTARTS):
+        with _shell(timeout) as (process, replies):
+            if _run(process, replies, Step(""), _START_SECONDS, stop).error:
                 raise ChildProcessError("IPython did not start, so no notebook can be marked.")
             for i, step in enumerate(steps):
                 if step.needs is not None and outcomes[step.needs].error:
                     outcomes[i] = Outcome(NOT_RUN)
-                if i in fatal or (step.check and i in outcomes):
-                    continue
-                start = time.monotonic()
-                outcome = shell.run(step.source, timeout)
-                left -= time.monotonic() - start
-                outcomes.setdefault(i, outcome)
-                if outcome.error in (TIMED_OUT, DIED):
-                    fatal.add(i)
-                if i in fatal or left <= 0:
-                    break
+                elif i not in fatal:
+                    outcome = _run(process, replies, step, timeout, stop)
+                    outcomes.setdefault(i, outcome)
+                    if outcome.error in (TIMED_OUT, DIED):
+                        fatal.add(i)
+                        break
+        if len(outcomes) == len(steps):
+            break
     return [outcomes.get(i, Outcome(NOT_RUN)) for i in range(len(steps))]
 
 
-class _Shell:
-    """One process of ``shell.py``, which works in an empty folder."""
+@contextmanager
+def _shell(timeout: float) -> Iterator[tuple[psutil.Popen, IO[bytes]]]:
+    """Start ``shell.py`` in an empty folder. It replies in a file, since a pipe would block us."""
+    with tempfile.TemporaryDirectory(prefix="sentemb-", ignore_cleanup_errors=True) as outer:
+        folder, replies = tempfile.mkdtemp(dir=outer), Path(outer, "replies")
+        env = {name: os.environ[name] for name in _INHERITED if name in os.environ}
+        env |= _SETTINGS | dict.fromkeys(_FOLDERS, folder) | {"SENTEMB_HOME": str(home())}
+        command = [sys.executable, "-P", str(SHELL), str(replies), str(PATIENCE * timeout)]
+        options = {
+            "bufsize": 0,
+            "stdin": PIPE,
+            "cwd": folder,
+            "env": env,
+            "start_new_session": True,
+        }
+        replies.touch()
+        with replies.open("rb") as reader, psutil.Popen(command, **options) as process:
+            try:
+                yield process, reader
+            finally:
+                with suppress(OSError, psutil.Error):
+                    if sys.platform != "win32":  # its own group, with whatever it started
+                        os.killpg(process.pid, signal.SIGKILL)
+                    for member in [*process.children(recursive=True), process]:
+                        member.kill()
 
-    def __init__(self, folder: str, timeout: float, stop: threading.Event) -> None:
-        self._stop = stop
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", str(SHELL), str(timeout)],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            cwd=folder,
-            env=os.environ | _SETTINGS | {"IPYTHONDIR": folder, "SENTEMB_HOME": str(home())},
-            start_new_session=True,
-        )
-        self._exchange = threading.Thread()
 
-    def run(self, source: str, timeout: float) -> Outcome:
-        replies: list[Outcome] = []
-        cells, answers = self._process.stdin, self._process.stdout
-        assert cells is not None and answers is not None
-
-        def exchange() -> None:
-            with suppress(OSError, TypeError, ValueError):  # no reply, or half of one
-                cells.write(json.dumps(source).encode() + b"\n")
-                cells.flush()
-                *texts, size = json.loads(answers.readline(2**20))
-                error, message, printed, value = map(str, texts)
-                replies.append(Outcome(error, message, printed, value, int(size)))
-
-        # Both ends of a pipe can block, so the clock is watched from another thread.
-        self._exchange = threading.Thread(target=exchange, daemon=True)
-        self._exchange.start()
-        deadline = time.monotonic() + timeout
-        while self._exchange.is_alive():
-            if self._stop.is_set():
-                raise InterruptedError("Marking was stopped.")
-            if time.monotonic() > deadline:
+def _run(
+    process: psutil.Popen, replies: IO[bytes], step: Step, timeout: float, stop: threading.Event
+) -> Outcome:
+    with suppress(OSError, TypeError, ValueError, psutil.Error):  # it has gone, or is garbled
+        start, used, line = time.monotonic(), _processor_time(process), b""
+        process.stdin.write(json.dumps([step.source, step.keep, step.resume]).encode() + b"\n")
+        while process.poll() is None and not stop.wait(0.005):
+            if (line := line + replies.readline(2**20)).endswith(b"\n"):
+                return Outcome(*json.loads(line))
+            if (waited := time.monotonic() - start) > PATIENCE * timeout:
                 return Outcome(TIMED_OUT)
-            self._exchange.join(0.1)
-        return replies[0] if replies else Outcome(DIED)
+            if waited > timeout and _processor_time(process) - used > timeout:
+                return Outcome(TIMED_OUT)
+    if stop.is_set():
+        raise InterruptedError("Marking was stopped.")
+    return Outcome(DIED)
 
-    def __enter__(self) -> "_Shell":
-        return self
 
-    def __exit__(self, *details: object) -> None:
-        if sys.platform != "win32":  # its own group, so this includes whatever it started
-            with suppress(OSError):
-                os.killpg(self._process.pid, signal.SIGKILL)
-        else:
-            with suppress(psutil.Error):
-                for child in psutil.Process(self._process.pid).children(recursive=True):
-                    child.kill()
-        self._process.kill()
-        self._exchange.join(5)
-        if not self._exchange.is_alive():  # closing a pipe would wait for its reader
-            with suppress(OSError):
-                self._process.__exit__(None, None, None)
+def _processor_time(process: psutil.Process) -> float:
+    """On Windows, the process may only have launched Python, so its children count too."""
+    return sum(sum(member.cpu_times()[:2]) for member in [process, *process.children()])

@@ -1,155 +1,116 @@
-"""Decide which senders are one student. A name alone never joins two, and a doubt joins none.
+"""Say whose each result is: by the instructor's decision, the class list, or a platform's own id.
 
-In order of trust: the instructor's word in ``matches.csv``, the platform's own id, the class list,
-and an id that was typed in the notebook, if nothing contradicts it. A match that was once made
-stands until the instructor or the class list says otherwise.
+Where none of those settles it, the result gets a ``doubt``, which keeps it out of every upload.
 """
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
-from .class_list import Person, same_name
+from .class_list import Class, Person, same_name
 from .handed_in import id_key
 from .marks import Result
+from .senders import has_id
+
+_LONG_ANSWER = 100  # shorter ones can coincide honestly
+_DECIDED, _NAMED = "your decision", "the name and the typed id, on the class list"
 
 
-class Register:
-    """The class list, the instructor's decisions by sender, and the results, oldest first."""
-
-    def __init__(
-        self, people: Sequence[Person], decisions: Mapping[str, str], results: Sequence[Result]
-    ) -> None:
-        self.people, self.decisions, self.results = people, decisions, results
-        self.listed = {alias: person for person in people for alias in person.aliases}
-        self.settled: list[Result] = []
-
-    def identify(self) -> None:
-        """Set each result's ``student``, ``person``, ``basis`` and ``doubt``."""
-        for r in self.results:
-            r.person = person.id if (person := self._on_the_list(r)) else ""
-
-        def turn(r: Result) -> tuple[bool, ...]:  # so that the surer matches are made first
-            return r.sender in self.decisions, not r.student, not (r.person or r.account)
-
-        for r in sorted(self.results, key=turn):
-            r.student, r.basis = self._student(r)
-            self.settled.append(r)
-        persons = {r.student: r.person for r in self.results if r.person}
-        for r in self.results:
-            r.person = persons.get(r.student, "")
-        for r in self.results:
-            r.doubt = "" if r.sender in self.decisions else self._doubt(r)
-
-    def _on_the_list(self, r: Result) -> Person | None:
-        if r.sender in self.decisions:
-            return self.listed.get(id_key(self.decisions[r.sender]))
-        for alias in (r.account, _own_id(r)):
-            if alias in self.listed:
-                return self.listed[alias]
-        if person := self.listed.get(r.participant):
-            return person if person.may_be_called(r.name) else None  # or it is a group's number
-        person = self.listed.get(id_key(r.student_id))
-        if not person or self._rivals(r, person.name):
-            return None
-        if r.account and any(alias.startswith(f"{r.platform}:") for alias in person.aliases):
-            return None  # the list gives that student another account
-        fits = same_name(r.name, person.name) if r.name and person.name else not r.account
-        if r.platform == "brightspace":  # some of its sites put the id before the name
-            fits |= id_key(r.name.partition(" ")[0]) == id_key(r.student_id)
-        return person if fits else None
-
-    def _rivals(self, r: Result, name: str) -> list[Result]:
-        """Return the others who typed the same id in this lab, and could be called ``name``."""
-        return [
-            other
-            for other in self.results
-            if (other.lab, id_key(other.student_id)) == (r.lab, id_key(r.student_id))
-            and _are_two(r, other)
-            and not (name and other.name and not same_name(other.name, name))
-        ]
-
-    def _student(self, r: Result) -> tuple[str, str]:
-        """Return the name of the student's rows, and the reason."""
-        taken = {other.student.casefold(): other.student for other in self.results if other.student}
-        said = self.decisions.get(r.sender)
-        again = [o for o in self.settled if _is_same_sender(r, o)]
-        if r.person:
-            others = {o.student for o in self.settled if o.person not in ("", r.person)}
-            kept = (
-                [] if said else [o.student for o in [r, *again] if o.student not in {"", *others}]
-            )
-            names = [*(o.student for o in self.settled if o.person == r.person), *kept]
-            names.append(taken.get(r.person.casefold(), r.person))
-            return names[0], "your decision" if said else "the class list"
-        if said:
-            typed = {o.student for o in self.settled if id_key(said) in _ids(o)}
-            unique = typed.pop() if len(typed) == 1 else said
-            return taken.get(said.casefold(), unique), "your decision"
-        if known := [r] if r.student else again:
-            return known[0].student, known[0].basis
-        claimed = {o.student for o in self.settled if _ids(o) & _ids(r)}
-        if len(owners := [student for student in claimed if self._could_be(r, student)]) == 1:
-            return owners[0], "the typed id"
-        basis = "the path" if r.platform in ("id", "name") else "the platform's id"
-        return next(name for name in self._names(r) if name.casefold() not in taken), basis
-
-    def _could_be(self, r: Result, student: str) -> bool:
-        """Say whether a sender can be a student whose id they typed."""
-        own = [other for other in self.settled if other.student == student]
-        names = [other.name for other in own if other.name and r.name]
-        return not (
-            any(other.lab == r.lab and _are_two(r, other) for other in own)
-            or any(r.account and other.account and other.platform == r.platform for other in own)
-            or (names and not any(same_name(r.name, name) for name in names))
-            or self._rivals(r, r.name if names else "")
-        )
-
-    def _names(self, r: Result) -> list[str]:
-        """Return names for a new student, plainest first."""
-        number = r.sender.rpartition(":")[2]
-        if not (r.name or r.account):
-            return [f"{r.shown} ({number})", f"{r.shown} ({r.sender})"]
-        shared = any((o.shown, o.lab) == (r.shown, r.lab) and _are_two(r, o) for o in self.results)
-        marks = filter(None, [r.student_id, number, r.sender])
-        return [r.shown] * (not shared) + [f"{r.shown} ({mark})" for mark in marks]
-
-    def _doubt(self, r: Result) -> str:
-        if r.person:
-            return ""
-        others = [other for other in self.results if other.student != r.student]
-        if self.people:
-            near = [p.id for p in self.people if same_name(p.name, r.name) or _ids(r) & p.aliases]
-            return "Not on the class list." + f" Perhaps {' or '.join(near[:3])}." * bool(near)
-        if r.account and r.platform != "id":
-            return ""
-        if same := sorted({other.student for other in others if _ids(other) & _ids(r)}):
-            return f"The same id as {', '.join(same[:3])}."
-        # Two numbers in one assignment prove that namesakes are two people.
-        labs = {o.lab for o in self.results if (o.student, o.platform) == (r.student, "moodle")}
-        two = {
-            other.student for other in others if other.platform == "moodle" and other.lab in labs
-        }
-        if same := sorted(
-            {other.student for other in others if same_name(other.name, r.name)} - two
-        ):
-            return f"The same name as {', '.join(same[:3])}, but no id joins them."
-        return ""
+def identify(results: Sequence[Result], roll: Class, decisions: Mapping[str, str]) -> None:
+    """Set each result's ``student``, ``person``, ``basis`` and ``doubt``. The oldest come first."""
+    for r in results:
+        if r.basis == _DECIDED or r.sender in decisions:
+            r.student = ""
+        person, r.basis = _match(r, roll)
+        r.person = person.id if person else ""
+        r.doubt = "" if r.basis else _question(r, roll)
+    for r in [r for r in results if any(_clash(r, other) for other in results)]:
+        r.person, r.basis, r.doubt = "", "", "Another file for this lab has the same student's id."
+    rows: dict[str, str] = {}  # a row keeps its name, since the written marks are filed under it
+    undecided = [r for r in results if r.sender not in decisions]
+    for r in sorted(undecided, key=lambda r: (not r.student, bool(r.doubt))):
+        key = r.person or (r.account if r.basis else "") or r.sender
+        if r.person and any(o.student == r.student and o.person not in ("", key) for o in results):
+            r.student = ""
+        r.student = rows[key] = rows.get(key) or r.student or _new_name(r, results)
+    for r in (r for r in results if r.sender in decisions):
+        _decide(r, decisions[r.sender], results, roll)
 
 
-def _own_id(r: Result) -> str:
-    """Return the id in a path, if it is of the kind that students know and type."""
-    return r.account.partition(":")[2] if r.platform in ("id", "blackboard") else ""
+def _match(r: Result, roll: Class) -> tuple[Person | None, str]:
+    """Return the person on the class list, if any, and what settles whose the file is, if any."""
+    on_worksheet = any(sheet.lists(r) for sheet in roll.worksheets)
+    ids = [r.participant] if on_worksheet else [r.account]
+    if r.platform in ("id", "blackboard"):  # these are ids that a class list has
+        ids = [r.account.partition(":")[2]]
+    elif r.platform == "name":
+        for label in r.path.split("/"):
+            inside = [alias for alias in roll.by_id if has_id(label, alias)]
+            ids += [max(inside, key=len)] if inside else []
+    if person := next(filter(None, map(roll.by_id.get, ids)), None):
+        return person, "the class list"
+    person = roll.by_id.get(id_key(r.student_id))
+    has_another = person and r.platform == "canvas" and "canvasid" in person.cells
+    if person and not has_another and same_name(r.name, person.name):
+        return person, _NAMED
+    if on_worksheet or (r.account and r.platform != "id"):
+        return None, "the platform's id"
+    return None, "the id in its path" if r.account and not roll.people else ""
 
 
-def _ids(r: Result) -> set[str]:
-    """A path's id outranks the typed one, which may have been copied with a classmate's work."""
-    return {_own_id(r) or id_key(r.student_id), id_key(r.person)} - {""}
+def _question(r: Result, roll: Class) -> str:
+    if r.platform == "moodle":
+        return "No grading worksheet gives this name this number. It may be a group's."
+    return f"The path has no id that is {'on the class list' if roll.people else 'typed inside'}."
 
 
-def _is_same_sender(a: Result, b: Result) -> bool:
-    moved = bool(a.digest) and (a.file, a.digest) == (b.file, b.digest)  # with its whole folder
-    return moved or a.sender == b.sender
+def _clash(r: Result, other: Result) -> bool:
+    """Say whether another sender, in the same lab, has as good a claim to be the same student."""
+    same_account = bool(r.account) and r.account == other.account
+    same_person = r.basis == _NAMED and r.person == other.person
+    return r.lab == other.lab and r.sender != other.sender and (same_account or same_person)
 
 
-def _are_two(a: Result, b: Result) -> bool:
-    """Say whether two senders who typed one id are known apart, by more than their folders."""
-    return a.sender != b.sender and not (a.platform == b.platform == "name" and a.name == b.name)
+def _new_name(r: Result, results: Sequence[Result]) -> str:
+    taken = {other.student.casefold() for other in results}
+    name, number = r.person or r.shown, r.sender.rpartition(":")[2]
+    namesakes = {other.sender for other in results if (other.shown, other.lab) == (name, r.lab)}
+    if len(namesakes) > 1 and not (r.person or r.account):
+        taken.add(name.casefold())
+    names = [name, f"{name} ({number})", f"{name} ({r.sender})"]
+    return next(name for name in names if name.casefold() not in taken)
+
+
+def _decide(r: Result, said: str, results: Sequence[Result], roll: Class) -> None:
+    """Follow a decision, which is an id on the class list, a row's name, or the id typed in one."""
+    named = [other for other in results if other.student]
+    if person := roll.by_id.get(id_key(said)):
+        rows = [other for other in named if other.person == person.id]
+    else:
+        rows = [other for other in named if other.student.casefold() == said.casefold()]
+        rows = rows or [o for o in named if not o.doubt and id_key(o.student_id) == id_key(said)]
+    r.person = person.id if person else next((other.person for other in rows if other.person), "")
+    r.student, r.basis, r.doubt = rows[0].student if rows else r.person or said, _DECIDED, ""
+    if roll.people and not (person or rows):
+        r.doubt = f"Your decision, {said}, is not on the class list."
+
+
+def flag_copies(results: Sequence[Result]) -> None:
+    """Flag what students share. A person marks whatever was done on a classmate's sample."""
+    sharers = defaultdict(list)
+    for result in results:
+        if key := id_key(result.student_id):
+            sharers["id", result.lab, key].append(result)
+        owners = [o for o in results if o.basis and key in (id_key(o.student), id_key(o.person))]
+        rivals = [o for o in owners if o.lab == result.lab or (o.person and result.person)]
+        if key and any(rival.student != result.student for rival in rivals):
+            result.problems.append("The id in this notebook belongs to another student.")
+            for question in (question for question in result.questions if question.own_sample):
+                question.mark, question.message = None, "This must be done on your own sample."
+        for question in result.questions:
+            if question.written and len(text := id_key(question.answer)) >= _LONG_ANSWER:
+                sharers[f"answer to {question.name}", result.lab, text].append(result)
+    for (what, _, _), several in sharers.items():
+        for result in several:
+            if others := sorted({other.student for other in several} - {result.student}):
+                more = f" and {len(others) - 3} more" if len(others) > 3 else ""
+                result.flags.append(f"Same {what} as {', '.join(others[:3])}{more}.")

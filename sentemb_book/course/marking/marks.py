@@ -1,15 +1,13 @@
 """What marking found for one student and one lab, and the record that keeps it between runs."""
 
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
-
-from sentemb_lib._support.atomic import write_text
 
 
 @dataclass
 class Question:
-    """One graded cell. Its ``mark`` is None while a written answer waits for a person."""
+    """One graded cell. Its ``mark`` is None while it waits for a person."""
 
     name: str
     title: str
@@ -37,21 +35,24 @@ class Result:
     #: The student sees the problems. The flags name classmates, and are for the instructor.
     problems: list[str] = field(default_factory=list)
     flags: list[str] = field(default_factory=list)
-    #: What the path says, as in ``handed_in.Who``, and its place among the sender's submissions.
+    #: What the student wrote outside any answer, and its pictures.
+    unplaced: str = ""
+    pictures: list[str] = field(default_factory=list)
+    #: What the path says. An ``account`` is an id that lasts from lab to lab.
     sender: str = ""
     account: str = ""
     name: str = ""
     shown: str = ""
     path: str = ""
     order: float = 0
-    #: The class list's id for the student, why the file is taken for theirs, and any doubt of it.
+    #: The class list's id for the student, and why the file is taken for theirs.
     person: str = ""
     basis: str = ""
+    #: Questions for the instructor: whose file this is, and whether it is the one to mark.
     doubt: str = ""
+    query: str = ""
     #: The digests of the older files that this one replaced.
     replaces: list[str] = field(default_factory=list)
-    #: Whether its id was known to be a classmate's when it was first marked.
-    borrowed: bool | None = None
 
     def earned(self, written: bool | None = None) -> float:
         """Return the marks so far: all of them, or those of one kind."""
@@ -75,60 +76,62 @@ class Result:
     def unmarked(self) -> int:
         return sum(question.mark is None for question in self.questions)
 
+    @property
+    def held(self) -> str:
+        """What the instructor must settle before this is in any upload, besides its marks."""
+        return f"{self.doubt} {self.query}".strip()
+
 
 def load_results(path: Path) -> list[Result]:
     """Return the results of earlier runs."""
     if not path.exists():
         return []
     try:
-        return [
-            Result(**entry | {"questions": [Question(**q) for q in entry["questions"]]})
-            for entry in json.loads(path.read_bytes())
-        ]
-    except (KeyError, TypeError, ValueError):
+        entries = json.loads(path.read_bytes())
+        for entry in entries:
+            entry["questions"] = [Question(**question) for question in entry["questions"]]
+            entry.pop("borrowed", None)  # which version 0.1.0 kept
+        return [Result(**entry) for entry in entries]
+    except (AttributeError, KeyError, TypeError, ValueError):
         raise ValueError(
             f"{path} is damaged. Delete it, and mark each folder again. Written marks are safe."
         ) from None
 
 
-def save_results(path: Path, results: list[Result]) -> None:
-    """Record the results for later runs."""
-    write_text(path, json.dumps([asdict(result) for result in results]))
-
-
-def standing(earlier: list[Result], new: list[Result]) -> list[Result]:
-    """Drop the earlier results whose file, in a folder that was read again, has been renamed."""
-    folders, senders = {result.folder for result in new}, {result.sender for result in new}
-    digests = {result.digest for result in new}
-
-    def stands(old: Result) -> bool:
-        renamed = old.digest in digests and old.sender not in senders
-        return old.folder not in folders or not (renamed if old.digest else not old.lab)
-
-    return list(filter(stands, earlier))
+def standing(earlier: list[Result], new: list[Result], decisions: dict[str, str]) -> list[Result]:
+    """Drop the earlier results that were read again. The same path keeps its row and decision."""
+    senders, kept = {result.sender for result in new}, []
+    for old in earlier:
+        again = [r for r in new if (r.lab, r.digest) == (old.lab, old.digest)]
+        if same := next((r for r in again if r.file == old.file and r.digest), None):
+            same.student, same.basis, same.replaces = old.student, old.basis, old.replaces
+            if old.sender in decisions:  # its path may now be read differently
+                decisions.setdefault(same.sender, decisions[old.sender])
+            continue
+        reread = any(r.folder == old.folder and old.lab in ("", r.lab) for r in new)
+        renamed = again and old.sender not in senders and (reread or old.shown == "anonymous")
+        if not (renamed if old.digest else reread):
+            kept.append(old)
+    return kept
 
 
 def merged(earlier: list[Result], new: list[Result]) -> list[Result]:
     """Keep one result for each student and lab, so that late work and later labs join one table."""
     kept: dict[tuple[str, str], Result] = {}
     for result in [*earlier, *new]:
-        if old := kept.get(place := (result.student, result.lab or result.file)):
-            if old.digest == result.digest:
-                result.borrowed = old.borrowed if result.borrowed is None else result.borrowed
-            elif _is_older(result, old):
-                result, old = old, result
-            result.replaces = sorted(
-                {*result.replaces, *old.replaces, old.digest} - {result.digest, ""}
-            )
-        kept[place] = result
+        old = kept.get(place := (result.student, result.lab or result.file), result)
+        work = [[question.answer for question in r.questions] for r in (result, old)]
+        if any(work[0]) != any(work[1]):  # a blank file replaces nothing
+            is_older = any(work[1])
+        elif result.sender == old.sender and result.order and old.order not in (0, result.order):
+            is_older = result.order < old.order
+        elif old in new and work[0] != work[1]:
+            result.query = f"Is this the file to mark, or {old.file}? Delete the other."
+            kept[place] = result
+            continue
+        else:  # marking an old download again must not undo a later one
+            is_older = old in new or (result.digest in old.replaces and result.folder != old.folder)
+        kept[place] = winner = old if is_older else result
+        replaced = {*result.replaces, *old.replaces, result.digest, old.digest}
+        winner.replaces = sorted(replaced - {winner.digest, ""})
     return sorted(kept.values(), key=lambda r: (r.student.casefold(), r.lab))
-
-
-def _is_older(result: Result, old: Result) -> bool:
-    """Marking an old download again must not undo a later submission, nor must a blank file."""
-    begun = [any(question.answer for question in r.questions) for r in (result, old)]
-    if begun[0] != begun[1]:
-        return begun[1]
-    if result.order and old.order and result.order != old.order and result.sender == old.sender:
-        return result.order < old.order
-    return result.digest in old.replaces and result.folder != old.folder

@@ -1,6 +1,5 @@
 """Run each notebook only once, and only on a machine where the lab's own solution passes."""
 
-import hashlib
 import json
 import threading
 from collections.abc import Sequence
@@ -12,7 +11,7 @@ from sentemb_lib._support.atomic import write_text
 from sentemb_lib._support.keys import cache_key
 
 from ..labs.lab import Lab, cell_name, is_test
-from .execution import SHELL, Outcome, Step, execute
+from .execution import DIED, SHELL, TIMED_OUT, Outcome, Step, execute
 from .handed_in import Cell
 from .marks import Result
 from .scoring import score
@@ -28,10 +27,14 @@ class Runs:
 
     def run(self, lab: Lab, steps: Sequence[Step]) -> list[Outcome]:
         """Return the steps' outcomes. Several threads may call this."""
-        path, released = self._places(lab, steps)
-        for kept in (path, released):
-            with suppress(FileNotFoundError, TypeError, ValueError):
-                return [Outcome(**outcome) for outcome in json.loads(kept.read_bytes())]
+        # The steps count to the letter, since an error quotes their lines and numbers. The lab's
+        # own code says which parts of the library, and which packages, count too.
+        code = [cell.source for cell in lab.master.cells if cell.cell_type == "code"]
+        what = json.dumps([self.timeout, [*map(asdict, steps)]])
+        key = cache_key([SHELL.read_text(encoding="utf-8"), *code], inputs=what)
+        path = self.folder / f"{key}.json"
+        with suppress(FileNotFoundError, TypeError, ValueError):
+            return [Outcome(**outcome) for outcome in json.loads(path.read_bytes())]
         with self._checking:
             if lab.name not in self._faults:
                 print(f"Checking the solution of {lab.name} ...")
@@ -43,20 +46,10 @@ class Runs:
                 "If this machine is slow, raise --timeout."
             )
         outcomes = execute(steps, self.timeout, self.stop)
-        write_text(path, json.dumps([*map(asdict, outcomes)]))
+        # These may be the machine's fault, and so are tried again next time.
+        if not {TIMED_OUT, DIED, "MemoryError"} & {outcome.error for outcome in outcomes}:
+            write_text(path, json.dumps([*map(asdict, outcomes)]))
         return outcomes
-
-    def _places(self, lab: Lab, steps: Sequence[Step]) -> list[Path]:
-        """Return where a run is kept, and where version 0.1.0 kept it, whose marks stand.
-
-        The cells count to the letter, as inputs, since an error quotes their lines and numbers.
-        The lab's own code says which parts of the library, and which packages, count too.
-        """
-        what = [self.timeout, [*map(asdict, steps)]]
-        code = [cell.source for cell in lab.master.cells if cell.cell_type == "code"]
-        key = cache_key([SHELL.read_text(encoding="utf-8"), *code], inputs=json.dumps(what))
-        released = hashlib.sha256(json.dumps(["0.1.0", *what]).encode()).hexdigest()[:32]
-        return [self.folder / f"{name}.json" for name in (key, released)]
 
     def _fault(self, lab: Lab) -> str:
         """Hand in the instructor's answers, and return the first thing that goes wrong."""

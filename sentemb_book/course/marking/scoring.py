@@ -8,25 +8,24 @@ import ast
 import builtins
 import re
 from collections.abc import Callable, Sequence
-from itertools import pairwise
 
-from nbformat import NotebookNode, from_dict
-from nbformat.v4 import new_output
-from nbgrader.utils import determine_grade, is_grade, is_solution
+from nbformat import NotebookNode
+from nbgrader.utils import is_solution
 
 from sentemb_lib._support import syntax
 
-from ..labs.lab import RESULTS, STUDENT_ID, TOOLS, Lab, cell_name, is_test
+from ..labs.lab import RESULTS, STUDENT_ID, TOOLS, Lab, cell_name, is_test, is_written
+from .added_code import statements
 from .execution import DIED, NOT_RUN, TIMED_OUT, Outcome, Step
-from .handed_in import Cell, printable, rebuild
+from .handed_in import Cell, printable
 from .marks import Question, Result
+from .rebuilding import Rebuilt
 
-_FLOOD = 1_000_000
 _CARRIED = "This is right, once the earlier tasks that it needs are. You are not charged twice."
 _STOPPED = {
     TIMED_OUT: "ran out of time, and was stopped",
     DIED: "killed its kernel",
-    NOT_RUN: "was not run, because the notebook had used up its time or its restarts",
+    NOT_RUN: "was not run, because the notebook had used up its restarts",
 }
 
 
@@ -39,9 +38,9 @@ def questions(lab: Lab) -> list[Question]:
             own_sample |= name not in (STUDENT_ID, TOOLS) and "STUDENT_ID" in cell.source
         elif not is_solution(cell) and (headings := re.findall(r"(?m)^#+ (.+)", cell.source)):
             title = re.sub(r"\$| \(\d.*\)$", "", headings[-1])
-        if is_grade(cell):
+        if is_test(cell) or is_written(cell):
             out_of = float(cell.metadata.nbgrader.points)
-            found.append(Question(name, title or name, out_of, is_solution(cell), own_sample))
+            found.append(Question(name, title or name, out_of, is_written(cell), own_sample))
     return found
 
 
@@ -49,7 +48,7 @@ def score(
     result: Result, cells: Sequence[Cell], lab: Lab, run: Callable[[list[Step]], list[Outcome]]
 ) -> None:
     """Fill in a result's questions, its table and its problems."""
-    rebuilt = rebuild(cells, lab, result.student_id or result.shown)
+    rebuilt = Rebuilt(cells, lab, result.student_id or result.shown)
     tests = {cell_name(cell): cell for cell in lab.master.cells if is_test(cell)}
     place = {cell.name: i for i, cell in enumerate(rebuilt.code)}
     seen, hidden = _outcomes(rebuilt.code, tests, run)
@@ -57,6 +56,7 @@ def score(
 
     result.problems += rebuilt.problems + _mishaps(rebuilt.code, seen, tests)
     result.table = printable(seen[place[RESULTS]].printed) if RESULTS in place else ""
+    result.unplaced, result.pictures = _joined(rebuilt.unplaced)
     result.questions = questions(lab)
     by_name, answer = {question.name: question for question in result.questions}, ""
     for cell in lab.master.cells:
@@ -64,23 +64,30 @@ def score(
         answer = name if is_solution(cell) else answer
         if (question := by_name.get(name)) is None:
             continue
-        question.answer = rebuilt.answers.get(answer, "")
+        parts = rebuilt.answers.get(name if question.written else answer, [])
+        question.answer, question.pictures = _joined(parts)
         if question.written:
-            question.pictures = rebuilt.pictures.get(answer, [])
-            question.mark, question.message = (None, "") if question.answer else (0, "No answer.")
+            waits = question.answer or result.unplaced or not is_solution(cell)
+            question.mark = None if waits else 0
+            question.message = "" if question.answer else "Nothing is in this answer's place."
             continue
-        question.mark = _grade(cell, hidden[name])
+        question.mark = _grade(question.out_of, hidden[name])
         if hidden[name].error and question.answer and failed.keys() - {answer}:
             # With the solutions in the process, nothing that it says may be shown.
-            lent = _with_solutions(
-                rebuilt.code, {k: v for k, v in failed.items() if k != answer}, lab
-            )
+            lent = []
+            for one in rebuilt.code:  # a solution runs just after the answer, and so replaces it
+                lent.append(one)
+                if one.name in failed and one.name != answer:
+                    lent.append(Cell("", "code", failed[one.name]))
             if not (again := _outcomes(lent, tests, run)[1][name]).error:
-                question.mark, question.message = _grade(cell, again), _CARRIED
+                question.mark, question.message = _grade(question.out_of, again), _CARRIED
                 continue
         if hidden[name].error and answer not in ("", STUDENT_ID):
             failed[answer] = next(c.source for c in lab.master.cells if cell_name(c) == answer)
-        if name in place and (visible := seen[place[name]]).error:
+        if hidden[name].error and answer in rebuilt.contested:
+            question.mark = None
+            result.flags.append(f"{name} fails, but an added cell has another version of its code.")
+        if (visible := seen[place[name]]).error:
             # If the answer's own cell failed, the check's error is only a symptom.
             cause = seen[place[answer]] if answer in place else visible
             question.message = _explained(cause if cause.error else visible)
@@ -90,40 +97,32 @@ def score(
                 result.problems.append(f"The hidden test {name} {_STOPPED[hidden[name].error]}.")
 
 
+def _joined(cells: Sequence[Cell]) -> tuple[str, list[str]]:
+    texts = filter(None, (cell.source.strip() for cell in cells))
+    return "\n\n".join(texts), [picture for cell in cells for picture in cell.pictures]
+
+
 def _outcomes(
     code: Sequence[Cell], tests: dict[str, NotebookNode], run: Callable[[list[Step]], list[Outcome]]
 ) -> tuple[list[Outcome], dict[str, Outcome]]:
-    """Return what became of each cell, and then of each hidden test."""
-    place = {cell.name: i for i, cell in enumerate(code)}
-    steps = [Step(cell.source, check=cell.name in (*tests, RESULTS)) for cell in code]
-    # The tools are defined afresh, in case the student's code has replaced them.
-    steps += [Step(cell.source) for cell in code if cell.name == TOOLS]
-    steps += [Step(test.source, check=True, needs=place.get(name)) for name, test in tests.items()]
+    """Return what became of each cell, and then of each hidden test.
+
+    A hidden test starts from the names that its visible checks saw, and from fresh tools.
+    """
+    steps = [Step(cell.source, keep=cell.name) for cell in code]
+    tools = "".join(cell.source for cell in code if cell.name == TOOLS)
+    checks = {cell.name: i for i, cell in enumerate(code) if cell.name in tests}
+    for name, i in checks.items():
+        steps += [Step(tools, resume=name), Step(tests[name].source, needs=i)]
     outcomes = run(steps)
-    return outcomes[: len(code)], dict(zip(tests, outcomes[len(steps) - len(tests) :], strict=True))
+    return outcomes[: len(code)], dict(zip(checks, outcomes[len(code) + 1 :: 2], strict=True))
 
 
-def _with_solutions(code: Sequence[Cell], solutions: dict[str, str], lab: Lab) -> list[Cell]:
-    """Run each solution last before its task's checks, so that it replaces the student's code."""
-    names = [cell_name(cell) for cell in lab.release.cells if cell.cell_type == "code"]
-    before = {after: solutions[name] for name, after in pairwise(names) if name in solutions}
-    lent: list[Cell] = []
-    for cell in (cell for cell in code if cell.name not in solutions):
-        lent += [Cell("", "code", before.pop(cell.name)), cell] if cell.name in before else [cell]
-    return lent
-
-
-def _grade(test: NotebookNode, outcome: Outcome) -> float:
-    """Let nbgrader decide, partial credit included. A mere warning is no reason to lose marks."""
-    outputs = []
+def _grade(most: float, outcome: Outcome) -> float:
+    """As in nbgrader, a test that ends in a number gives that much partial credit."""
     if outcome.error:
-        outputs.append(new_output("error", ename="", evalue="", traceback=[]))
-    elif outcome.value:
-        outputs.append(new_output("execute_result", {"text/plain": outcome.value}))
-    try:
-        return determine_grade(from_dict({**test, "outputs": outputs}))[0] or 0
-    except ValueError:  # the test ends in a number that is too large to be a mark
-        return float(test.metadata.nbgrader.points)
+        return 0
+    return outcome.value if outcome.value is not None and 0 <= outcome.value <= most else most
 
 
 def _explained(outcome: Outcome) -> str:
@@ -139,10 +138,7 @@ def _hint(outcome: Outcome, source: str) -> str:
     """Say why a hidden test failed, in no words but the test's own sentences."""
     if outcome.error in _STOPPED:
         return f"A hidden test {_STOPPED[outcome.error]}."
-    try:
-        nodes = list(ast.walk(syntax.parse(source)))
-    except SyntaxError:  # it has an IPython magic
-        nodes = []
+    nodes = [node for one in statements(source) for node in ast.walk(syntax.parse(one.source))]
     texts = [n.value for n in nodes if isinstance(n, ast.Constant) and isinstance(n.value, str)]
     hints = [text for text in texts if " " in text and text.endswith((".", "?", "!"))]
     if hints := [text for text in dict.fromkeys(hints) if text in outcome.message]:
@@ -155,7 +151,7 @@ def _hint(outcome: Outcome, source: str) -> str:
 def _mishaps(
     code: Sequence[Cell], outcomes: Sequence[Outcome], tests: dict[str, NotebookNode]
 ) -> list[str]:
-    """Report loops, deaths, floods, and the first crash outside a check."""
+    """Report loops, deaths, and the first crash outside a check."""
     found, crashed = [], False
     for cell, outcome in zip(code, outcomes, strict=True):
         where = f"Cell {cell.name}" if cell.name else "An added cell"
@@ -169,6 +165,4 @@ def _mishaps(
                 reason = printable(f"{outcome.error}: {outcome.message}").partition("\n")[0]
                 found.append(f"{where} crashed with {reason[:200].rstrip(' :.')}.")
             crashed = True
-        if outcome.size > _FLOOD:
-            found.append(f"{where} flooded its output, which was cut.")
     return list(dict.fromkeys(found))

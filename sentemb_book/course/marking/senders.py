@@ -1,126 +1,130 @@
-"""Name each file's sender by its path, which a student cannot copy from a classmate's notebook."""
+"""Read each file's sender from its path, which is not copied with a classmate's notebook.
 
-import hashlib
-import re
+Moodle's and Canvas's forms were checked against their source code, and the other two were not.
+"""
+
 import unicodedata
-from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from os.path import commonprefix
 from pathlib import Path
+from typing import NamedTuple
 
-from ..labs.lab import Lab
-from . import platforms
-from .handed_in import Submission, Who, id_key, printable
+import regex  # whose letters, like Canvas's, include combining marks
+from dateutil import parser
+
+from .handed_in import id_key
 from .marks import Result
 
-_FILLER = r"\(\d+\)|copy of|copy\d*|final|notebooks?|submissions?|submitted|students|labs|v\d"
-_HIDDEN = ("participant", "teilnehmer", "deelnemer", "partecipante")  # under blind marking
-_SUFFIX = re.compile(r"\.(ipynb.*|zip|pdf|html|py|txt|docx)$", re.IGNORECASE)
+_FORMS = {
+    # Moodle's number belongs to one assignment, and may be a group's.
+    "moodle": r"(?P<name>.+?)_(?P<ticket>\d+)_assignsubmission_[a-z]+_?",
+    # This "user" still starts with the assignment's title.
+    "blackboard": r"(?P<user>.+?_.+?)_attempt_(?P<time>\d{4}(?:-\d\d){5})",
+    "canvas-anonymous": r"(?:LATE_)?anon_(?P<ticket>[A-Za-z0-9]{5})_(?:LATE_)?(?:(?P<time>\d+)_)?",
+    "canvas": r"(?P<name>\d*[^\W\d_\p{Lu}][^\W\p{Lu}]*?)_(?:LATE_|late_)?(?P<user>\d+)_"
+    r"(?:(?P<time>\d+)_|(?:link|text)\.html)",
+    "brightspace": r"(?P<user>\d+)-\d+ - (?P<name>.+?) - (?P<date>.+?(?:[AP]M|(?= - )|$))",
+}
+_DATE = r"(?i)(\d{4}-\d\d-\d\d|.*[a-z]{3}.*\d{4}),? (\d\d?)\D?(\d\d)\s*([AP]M|)"
 
 
-def name_senders(found: Sequence[Submission], labs: Sequence[Lab], place: Path) -> None:
-    """Set each ``sender``, and guess a missing ``lab``. ``place`` is where they were found."""
-    filler = _words("|".join([*map(_lab_pattern, labs), _FILLER]))
+class Origin(NamedTuple):
+    """A ``user`` is the same in every assignment, and a ``ticket`` is not.
 
-    def tidy(part: str) -> str:
-        return filler.sub("", _SUFFIX.sub("", part)).strip(" _-.,")
-
-    groups = _groups(found, tidy)
-    if not place.is_dir():
-        groups |= {one.parts[:1] for one in found if len(one.parts) > 1}
-    for one in found:
-        if one.lab is None:
-            one.lab = next((x for x in labs if _words(_lab_pattern(x)).search(one.file)), None)
-    alone = sum(bool(one.cells) for one in found) == 1  # otherwise a wrapper's name is nobody's
-    starts = [max((len(g) for g in groups if one.parts[: len(g)] == g), default=0) for one in found]
-    origins = [
-        platforms.origin(one.parts, 0 if alone else start)
-        for one, start in zip(found, starts, strict=True)
-    ]
-    labs_of = {o.prefix: one.lab for one, o in zip(found, origins, strict=True) if o and one.lab}
-    for one, origin in zip(found, origins, strict=True):
-        if origin:
-            lab = one.lab or labs_of.get(origin.prefix)
-            user = tidy(origin.user) or origin.user  # after an assignment with "_" in its name
-            one.who = _on_platform(origin._replace(user=user), lab.name if lab else "")
-            one.order = origin.order
-            continue
-        own = [(i, tidy(p)) for i, p in enumerate(one.parts, 1) if one.parts[:i] not in groups]
-        depth, label = next(((i, label) for i, label in own if label), (0, ""))
-        if not label or (one.student_id and _words(re.escape(one.student_id)).search(label)):
-            label = one.student_id or (one.file if one.cells or one.problems else "")
-        is_folder = 0 < depth < len(one.parts)
-        one.who = _by_label(
-            label, one.student_id, f"{place}/{'/'.join(one.parts[:depth])}" * is_folder
-        )
-
-
-def _plain(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", printable(name)).split())
-
-
-def _on_platform(origin: platforms.Origin, lab: str) -> Who:
-    name, user = _plain(origin.name), _plain(origin.user)
-    if origin.ticket:
-        hidden = not name or (" " not in name and name.lower().startswith(_HIDDEN))
-        sender = f"{origin.platform}:{lab}:{origin.ticket}"
-        return Who(sender, "", "" if hidden else name, name or "anonymous", origin.path)
-    shown = {"canvas": f"{name}_{user}", "blackboard": user}.get(origin.platform, name)
-    account = f"{origin.platform}:{id_key(user)}"
-    return Who(f"{account}:{id_key(name)}".rstrip(":"), account, name, shown, origin.path)
-
-
-def _by_label(label: str, typed: str, folder: str) -> Who:
-    """A label with a digit, or the typed one, is an id. A name needs its folder or id beside it."""
-    label = _plain(label)
-    if id_key(label) == id_key(typed) or (re.search(r"\d", label) and " " not in label):
-        return Who(f"id:{id_key(label)}", f"id:{id_key(label)}", "", label)
-    apart = (
-        hashlib.sha256(folder.encode(errors="replace")).hexdigest()[:6] if folder else id_key(typed)
-    )
-    return Who(f"name:{label.casefold()}:{apart}", "", label, label)
-
-
-def restore(result: Result) -> None:
-    """Give a sender to a result from release 0.1, which kept only a name and the file's path."""
-    parts = result.file.split("/")
-    if origin := platforms.origin(parts):
-        who = _on_platform(origin, result.lab)
-    else:
-        depth = next((i for i, part in enumerate(parts[:-1], 1) if result.student in part), 0)
-        folder = f"{result.folder}/{'/'.join(parts[:depth])}" * bool(depth)
-        who = _by_label(result.student, result.student_id, folder)
-    result.sender, result.account, result.name, result.shown, result.path = who
-    result.basis = "an earlier release"
-
-
-def _groups(found: Sequence[Submission], tidy: Callable[[str], str]) -> set[tuple[str, ...]]:
-    """Return the folders that hold a group's work, and are not named after one person.
-
-    Such a folder has one lab under several ids. Or it has all the notebooks, in several folders.
+    A later attempt has a larger ``order``, which is 0 if it is unknown. The platform takes
+    feedback back under ``prefix``. ``path`` is the file's, from the part that the platform named.
     """
-    notebooks = [one for one in found if one.cells]
-    groups = set()
-    inside = defaultdict(list)
-    for one in notebooks:
-        for depth in range(1, len(one.parts)):
-            inside[one.parts[:depth]].append(one)
-    for folder, members in inside.items():
-        ids = {(m.lab.name, id_key(m.student_id)) for m in members if m.lab and m.student_id}
-        several_ids = len(ids) > len({lab for lab, _ in ids})
-        folders = {tidy(m.parts[len(folder)]) for m in members if len(m.parts) > len(folder) + 1}
-        wrapper = len(members) == len(notebooks) and len(folders - {""}) > 1
-        if (several_ids or wrapper) and id_key(tidy(folder[-1])) not in {key for _, key in ids}:
-            groups.add(folder)
-    return groups
+
+    platform: str
+    name: str
+    user: str = ""
+    ticket: str = ""
+    order: float = 0
+    prefix: str = ""
+    path: str = ""
 
 
-def _lab_pattern(lab: Lab) -> str:
-    """Match "lab1-sif", "Lab 1", "lab_01_SIF" and so on."""
-    first, *rest = (re.escape(word) for word in re.split(r"[\W_]+", lab.name))
-    first = re.sub(r"(?<=\D)(?=\d)", r"[\\W_]*0?", first)
-    return first + "".join(rf"(?:[\W_]*{word})?" for word in rest)
+def origin(parts: Sequence[str], start: int = 0) -> Origin | None:
+    """Read the first part of a path that has a platform's form.
+
+    Canvas's is loose enough to fit by chance, so it counts only for a file, from ``start`` on.
+    """
+    for depth, part in enumerate(parts):
+        for form, pattern in _FORMS.items():
+            match = regex.match(pattern, part)
+            if match and (form != "canvas" or (depth >= start and "." in part)):
+                found = dict.fromkeys(["name", "user", "ticket", "time", "date"], "")
+                found |= match.groupdict("")
+                who, path = (found["name"], found["user"], found["ticket"]), "/".join(parts[depth:])
+                prefix = f"{match[0]}/" if path.startswith(f"{match[0]}/") else match[0]
+                return Origin(form.partition("-")[0], *who, _order(found), prefix, path)
+    return None
 
 
-def _words(pattern: str) -> re.Pattern[str]:
-    """Match whole words, where an underscore parts words too."""
-    return re.compile(rf"(?<![^\W_])(?:{pattern})(?![^\W_])", re.IGNORECASE)
+def _order(found: dict[str, str]) -> float:
+    """A date counts only if its month is certain: named in English, or written after the year."""
+    if date := regex.fullmatch(_DATE, found["date"]):
+        with suppress(OverflowError, ValueError):
+            return parser.parse(date.expand(r"\1 \2:\3 \4")).timestamp()
+    return float(found["time"].replace("-", "") or 0)
+
+
+def origins(files: Sequence[Result], users: Collection[str] = ()) -> list[Origin]:
+    """Return the origin of each file in a download. Blackboard's receipts name the ``users``."""
+    notebooks = [r for r in files if r.digest]
+    wrapper: Sequence[str] = []  # the folders around a whole class's work, which name nobody
+    copies = {(r.lab, id_key(r.student_id) or r.file) for r in notebooks}
+    if len(copies) > len({r.lab for r in notebooks}):
+        wrapper = commonprefix([r.file.split("/")[:-1] for r in notebooks])
+    found = []
+    for r in files:
+        parts = unicodedata.normalize("NFC", r.file).split("/")
+        start = len(commonprefix([list(wrapper), r.file.split("/")]))
+        one = origin(parts, start) or _plain(r, parts[start:])
+        is_titled = one.platform == "blackboard"
+        found.append(_without_title(one, users, r.student_id) if is_titled else one)
+    return found
+
+
+def _plain(r: Result, parts: list[str]) -> Origin:
+    """The first part of a plain path is the sender's. It gives an id if it has the typed one."""
+    while len(parts) > 1 and parts[0] in (Path(r.folder).name, "submitted"):  # as in nbgrader
+        parts = parts[1:]
+    label, path = regex.sub(r"(?i)\.(ipynb.*|zip|pdf|html)$", "", parts[0]), "/".join(parts)
+    if has_id(label, r.student_id):
+        return Origin("id", "", r.student_id, prefix=label, path=path)
+    name = label if len(parts) > 1 or not r.student_id else ""
+    return Origin("name", name, prefix=label, path=path)
+
+
+def has_id(label: str, id_: str) -> bool:
+    """Say whether a name has an id as a word. A very short number, as in "lab 2", is no id."""
+    word = rf"(?i)(?<![^\W_]){regex.escape(id_)}(?![^\W_])"
+    return label == id_ or (not regex.fullmatch(r"\d?\d?", id_) and bool(regex.search(word, label)))
+
+
+def _without_title(origin: Origin, users: Collection[str], typed: str) -> Origin:
+    """Find the username in "title_username", where both may hold underscores."""
+    tails = [origin.user[match.end() :] for match in regex.finditer("_", origin.user)]
+    sure = [t for t in tails if t in users] or [t for t in tails if id_key(t) == id_key(typed)]
+    user = tails[0] if len(tails) == 1 else next(iter(sure), "")
+    if not user or user.lower().startswith("anonymous"):
+        return Origin("name", origin.user, "", "", origin.order, origin.user, origin.user)
+    return origin._replace(user=user)
+
+
+def sign(r: Result, origin: Origin) -> None:
+    """Record a file's origin in its result, which must have its lab."""
+    r.name, r.path, r.order = " ".join(origin.name.split()), origin.path, origin.order
+    r.shown = r.name or origin.user or "anonymous"
+    if origin.ticket:
+        r.sender = f"{origin.platform}:{r.lab}:{origin.ticket}"
+    elif origin.user:
+        r.account = f"{origin.platform}:{id_key(origin.user)}"
+        r.sender = f"{r.account}:{id_key(r.name)}".rstrip(":")
+    else:  # a name alone never makes two files one student's
+        r.shown = r.name or r.student_id
+        r.sender = f"name:{origin.prefix.casefold()}:{id_key(r.student_id) or Path(r.folder).name}"
+    if origin.platform == "canvas" and origin.user:
+        r.shown = f"{r.name}_{origin.user}"

@@ -1,7 +1,7 @@
 """The process in which a student's cells run: an IPython shell, fed through a pipe.
 
-Each line of input is a cell as JSON, and each line of output is what became of it. This file is
-run as a script, and imports nothing from the book.
+Each line of input is a cell as JSON, and a line in the file of replies says what became of it.
+This file is run as a script, and imports nothing from the book.
 """
 
 import faulthandler
@@ -10,27 +10,31 @@ import json
 import os
 import sys
 from contextlib import redirect_stderr, redirect_stdout, suppress
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 MOST_CHARACTERS = 4000
 MOST_MEMORY = 4 * 2**30
+_INSTALLERS = ("pip", "conda", "mamba", "micromamba", "uv", "sx", "system", "bash", "sh", "script")
 
 
 class _Printed(io.StringIO):
-    """Keeps the start of what is printed, and counts the rest."""
-
-    size = 0
+    """Keeps only the start of what is printed."""
 
     def write(self, text: str) -> int:
-        super().write(text[: max(MOST_CHARACTERS - self.size, 0)])
-        self.size += len(text)
+        super().write(text[: MOST_CHARACTERS - self.tell()])
         return len(text)
 
 
-def main(timeout: float) -> None:
+def _nothing(*arguments: Any, **options: Any) -> list[str]:
+    return []
+
+
+def main(replies: Path, timeout: float) -> None:
     """Run cells until the input ends."""
-    # Take the pipes for ourselves, so that input() and a C library's printing cannot reach them.
-    cells, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    # Take the pipe for ourselves, so that input() cannot reach it, and silence any C library.
+    cells = os.fdopen(os.dup(0), "rb")
     nowhere = os.open(os.devnull, os.O_RDWR)
     for descriptor in (0, 1, 2):
         os.dup2(nowhere, descriptor)
@@ -43,47 +47,32 @@ def main(timeout: float) -> None:
     from IPython.core.interactiveshell import InteractiveShell
     from traitlets.config import Config
 
-    class Shell(InteractiveShell):
-        def enable_gui(self, gui: Any = None) -> None:
-            """Let ``%matplotlib inline`` pass."""
-
-        def system(self, command: str) -> None:
-            """Run no ``!`` line. Such lines install things, here in the marker's environment."""
-
-        def getoutput(self, cmd: str, split: bool = True, depth: int = 0) -> list[str]:
-            return []
-
-        def showtraceback(self, *arguments: Any, **options: Any) -> None:
-            """Print nothing: the reply carries the error."""
-
-    shell = Shell.instance(config=Config(HistoryManager={"enabled": False}))
-    for name in (
-        "pip",
-        "conda",
-        "mamba",
-        "micromamba",
-        "uv",
-        "sx",
-        "system",
-        "bash",
-        "sh",
-        "script",
-    ):
-        shell.register_magic_function(lambda *arguments: None, "line_cell", name)
+    shell: Any = InteractiveShell.instance(config=Config(HistoryManager={"enabled": False}))
+    shell.ask_exit = partial(sys.exit, "exit() was called, so the rest of its cell was not run")
+    shell.enable_gui = shell.showtraceback = _nothing  # the reply carries any error
+    shell.system = shell.getoutput = _nothing  # a "!" line would install things on this machine
+    for name in _INSTALLERS:
+        shell.register_magic_function(_nothing, "line_cell", name)
+    students, tests, kept = shell.user_ns, dict[str, Any](), dict[str, dict[str, Any]]()
     for line in cells:
+        source, keep, resume = json.loads(line)
+        kept[keep] = dict(students)
+        if resume:  # hidden tests have names of their own, and so cannot replace a student's
+            students.update(kept.get(resume, {}))
+            tests.update(students)
+            shell.user_module, shell.user_ns = shell.prepare_user_module(None, tests)
         # The marker stops a loop first. This ends it even if the marker has itself been killed.
         faulthandler.dump_traceback_later(timeout + 10, exit=True, file=nowhere)
         printed = _Printed()
         with redirect_stdout(printed), redirect_stderr(printed):
-            result = shell.run_cell(json.loads(line), store_history=True)
+            result = shell.run_cell(source, store_history=True)
         error = None if result.success else result.error_before_exec or result.error_in_exec
         name, message = ("", "") if error is None else (type(error).__name__, str(error))
-        number = isinstance(result.result, int | float) and abs(result.result) < 1e18
-        texts = [name, message, printed.getvalue(), str(result.result) if number else ""]
-        reply = [*(text[:MOST_CHARACTERS] for text in texts), printed.size]
-        replies.write(json.dumps(reply).encode() + b"\n")
-        replies.flush()
+        texts = [text[:MOST_CHARACTERS] for text in (name, message, printed.getvalue())]
+        is_number = isinstance(result.result, int | float) and not isinstance(result.result, bool)
+        with replies.open("a", encoding="utf-8") as stream:
+            print(json.dumps([*texts, result.result if is_number else None]), file=stream)
 
 
 if __name__ == "__main__":
-    main(float(sys.argv[1]))
+    main(Path(sys.argv[1]), float(sys.argv[2]))
