@@ -34,3 +34,15 @@ def write_book(root, **texts):
 
 def built(root, name):
     return (root / "_build" / "html" / "chapters" / f"{name}.html").read_text(encoding="utf-8")
+
+
+def write_taught_book(root):
+    """A book whose first page links to an instructor's page, which holds an answer."""
+    write_book(root, one=chapter("One", "print(6 * 7 * 1001)"))
+    home = "# Home\n\nSee the [guide](../course/guide.md), and $x$.\n"
+    (root / "chapters" / "index.md").write_text(home, encoding="utf-8")
+    (root / "course").mkdir()
+    (root / "course" / "guide.md").write_text("# Teaching\n\nIt is xylophone.\n", encoding="utf-8")
+    with (root / "_toc.yml").open("a", encoding="utf-8") as toc:
+        toc.write("- caption: For instructors\n  chapters:\n  - file: course/guide\n")
+    return root

@@ -1,4 +1,4 @@
-"""Print the whole book, by joining the site's pages in the reader's own Chromium."""
+"""Print the book, by joining the site's pages in the reader's own Chromium."""
 
 import io
 import logging
@@ -43,13 +43,14 @@ def launch(playwright: Playwright) -> Browser:
 
 
 def write(out: Path, force: bool = False, root: Path = ROOT) -> None:
-    """Run any chapter that has no results, and write the PDF."""
+    """Run any chapter that has no results, and write the PDF. It has no instructor's page."""
     with new_files([out.expanduser()], root, force) as [scratch]:
         with sync_playwright() as playwright:
             launch(playwright).close()  # so that its absence is found before the long work
         with site.for_printing(root) as html:
             print("Printing ...")
-            scratch.write_bytes(_printed(html, pages(root)))
+            book = [page for page in pages(root) if not page.for_instructors]
+            scratch.write_bytes(_printed(html, book))
     print(f"Wrote {out}")
 
 

@@ -1,12 +1,14 @@
 """The instructor's guide and the handouts: true to the book, and readable offline."""
 
 import re
+import zipfile
 from collections import Counter
 
 import pytest
 from lxml import html
+from small_book import write_taught_book
 
-from sentemb_book.course.guide import handouts
+from sentemb_book.course.guide import handouts, website
 from sentemb_book.course.guide.handouts import page
 from sentemb_book.course.labs.authoring import lab_sources
 from sentemb_book.course.slides.lectures import lectures, read
@@ -39,6 +41,22 @@ def test_students_get_the_handouts_and_no_answers(written):
     for answer in answers:
         assert answer[1].text_content() not in handout.text_content()
     assert handout.xpath("//p/strong[1]/text()") == [f"{n}." for n in range(1, 11)]
+
+
+def test_the_students_website_has_no_trace_of_an_instructors_page(tmp_path, capsys):
+    root, out = write_taught_book(tmp_path / "book"), tmp_path / "module" / "website"
+    website.write(out, root)
+    assert b"42042" in (out / "chapters" / "one.html").read_bytes()
+    assert b"See the guide, and" in (out / "chapters" / "index.html").read_bytes()
+    contents = [path.read_bytes() for path in out.rglob("*") if path.is_file()]
+    with zipfile.ZipFile(next(out.rglob("*.whl"))) as wheel:
+        contents += [wheel.read(name) for name in wheel.namelist() if "/_book/" in name]
+    assert not re.search(rb"xylophon|For instructors|course/guide\.", b" ".join(contents))
+    assert [*out.parent.iterdir()] == [out] and capsys.readouterr().out.endswith(f"Wrote {out}\n")
+
+
+def test_the_guide_hands_out_the_students_website_and_not_the_books_own():
+    assert "_build" not in source("guide") + source("marking")
 
 
 def test_pages_have_no_dead_link_raw_markup_or_outside_resource(written):

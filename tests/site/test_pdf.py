@@ -4,19 +4,29 @@ import re
 
 import pytest
 from pypdf import PdfReader
+from small_book import write_taught_book
 
 from sentemb_book import cli
+from sentemb_book.export import pdf
 from sentemb_book.pages import pages
 
-pytestmark = [pytest.mark.book, pytest.mark.usefixtures("real_home")]  # the build's results
+pytestmark = pytest.mark.book
 
 
+def test_the_pdf_has_no_instructors_page(tmp_path):
+    pdf.write(tmp_path / "book.pdf", root=write_taught_book(tmp_path / "book"))
+    text = " ".join(sheet.extract_text() for sheet in PdfReader(tmp_path / "book.pdf").pages)
+    assert "42042" in text and "xylophone" not in text and "Teaching" not in text
+
+
+@pytest.mark.usefixtures("real_home")  # the build's results
 def test_the_pdf_holds_the_whole_book(tmp_path):
     assert cli.main(["pdf", "--out", str(tmp_path / "book.pdf")]) == 0
     reader = PdfReader(tmp_path / "book.pdf")
     sheets = reader.pages
     texts = [" ".join(sheet.extract_text().split()) for sheet in sheets]
-    whole, source = " ".join(texts), "".join(page.text for page in pages())
+    book = [page for page in pages() if page.path.parent.name != "course"]
+    whole, source = " ".join(texts), "".join(page.text for page in book)
 
     assert whole.count("Solution to Exercise") == source.count(":::{exercise}")
     assert "The two words of count 1 join" in whole  # a solution
@@ -24,11 +34,12 @@ def test_the_pdf_holds_the_whole_book(tmp_path):
     assert whole.count("A t-SNE map of") == source.count("embedding_map(")  # the fallbacks
     assert sum(len(sheet.images) for sheet in sheets) >= source.count("plt.show()")
     assert not re.findall(r"\\frac|\\lVert|\\\(|Show the code", whole)
+    assert "Prerequisites check" not in whole and "Adopt it in an afternoon" not in whole
 
     for title in ["2. SIF: a better average", "Many hops, and the penalty", "Glossary"]:
         number = int(re.search(rf"{re.escape(title)} (\d+)", " ".join(texts[1:5]))[1])
         assert title in texts[number - 1]
 
     marks = {mark.title: mark for mark in reader.outline if not isinstance(mark, list)}
-    assert len(marks) == len([page for page in pages() if not page.parent])
+    assert len(marks) == len([page for page in book if not page.parent])
     assert texts[reader.get_destination_page_number(marks["Glossary"])].startswith("Glossary")
