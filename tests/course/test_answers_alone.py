@@ -104,6 +104,8 @@ def test_work_outside_its_cell_is_shown_and_waits_for_a_mark(lab, mark):
     cell(notebooks["comment"], "results").source += "\n# Words of comment."
     notebooks["second"] = attempt(lab, "second", double="def double(x):\n    return 0")
     add(notebooks["second"], "double", "def double(x):\n    return 2 * x  # Words of second.")
+    notebooks["text"] = attempt(lab, "text", {"size": RIGHT["size"]})
+    add(notebooks["text"], "tools", new_markdown_cell(f"Words of text.\n{RIGHT['double']}"))
     marks = mark(**notebooks)
     page = (mark.out / "written.html").read_text(encoding="utf-8")
     waiting = {row["key"]: row["answer"] for row in rows(mark.out / "written.csv")}
@@ -111,7 +113,7 @@ def test_work_outside_its_cell_is_shown_and_waits_for_a_mark(lab, mark):
     for name in marks:
         assert f"Words of {name}." in page
         assert f"Words of {name}." in waiting[f"lab1-tiny/why/{name}"]
-    assert "lab1-tiny/double-test/second" in waiting
+    assert {"lab1-tiny/double-test/second", "lab1-tiny/double-test/text"} <= waiting.keys()
     assert "another version" in marks["second"]["problems"]
     assert b"last.html" not in (mark.out / "upload/lab1-tiny-other-feedback.zip").read_bytes()
 

@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from importlib.metadata import distribution
 from pathlib import Path
 
-from nbgrader.utils import is_task
+from nbgrader.utils import is_solution
 
 from ...templates import template
 from ..labs.lab import Lab, cell_name
@@ -48,7 +48,7 @@ def written_page(results: Sequence[Result], labs: Sequence[Lab]) -> str:
     script = distribution("sphinx-mathjax-offline").locate_file(_MATHJAX)
     return template("written.html").render(
         questions=[asked for lab in labs for asked in _with_rubrics(lab)],
-        answers=[(r, q) for r in results for q in r.questions if q.mark is None or q.written],
+        answers=[(r, q) for r in results for q in r.questions if q.written or q.mark is None],
         mathjax=Path(str(script)).read_bytes(),
         key=key,
         b64encode=b64encode,
@@ -58,9 +58,8 @@ def written_page(results: Sequence[Result], labs: Sequence[Lab]) -> str:
 def _with_rubrics(lab: Lab) -> Iterator[tuple[str, Question, str, str]]:
     cells = {cell_name(cell): i for i, cell in enumerate(lab.master.cells)}
     for asked in questions(lab):
-        prompt, model = (lab.master.cells[cells[asked.name] + i].source for i in (-1, 0))
-        if is_task(lab.master.cells[cells[asked.name]]):  # it holds both question and rubric
-            prompt = ""
-        model = re.sub(r"=+ BEGIN MARK SCHEME =+", "Rubric:", model)
+        before, cell = (lab.master.cells[cells[asked.name] + i] for i in (-1, 0))
+        prompt = before.source if is_solution(cell) else ""  # a task is its own question
+        model = re.sub(r"=+ BEGIN MARK SCHEME =+", "Rubric:", cell.source)
         model = re.sub(r"=+ END MARK SCHEME =+", "", model)
         yield lab.name, asked, re.split(r"(?m)^#+ .*", prompt)[-1].strip(), model.strip()

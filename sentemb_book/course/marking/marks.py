@@ -103,7 +103,7 @@ def standing(earlier: list[Result], new: list[Result], decisions: dict[str, str]
     senders, kept = {result.sender for result in new}, []
     for old in earlier:
         again = [r for r in new if (r.lab, r.digest) == (old.lab, old.digest)]
-        if same := next((r for r in again if r.file == old.file and r.digest), None):
+        if same := next((r for r in again if r.file == old.file), None):
             same.student, same.basis, same.replaces = old.student, old.basis, old.replaces
             if old.sender in decisions:  # its path may now be read differently
                 decisions.setdefault(same.sender, decisions[old.sender])

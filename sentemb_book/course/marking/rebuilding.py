@@ -48,13 +48,14 @@ class Rebuilt:
 
     def _add_helpers(self, name: str, stub: str, edited: list[Cell]) -> str:
         """Add what an answer needs from the student's other cells, and return its own code."""
-        task, cells = bound(stub), self._cells
+        task = bound(stub)
         answer = min(edited, key=lambda c: not bound(c.source) & task, default=Cell(name, "", ""))
-        place = cells.index(answer) if edited else len(cells)
+        own = [cell for cell in self._cells if not self._intact(cell)]
+        place = own.index(answer) if answer in own else len(own)
         others = [
             (i, cell, statement)
-            for i, cell in enumerate(cells)
-            if cell.kind == "code" and i != place and not self._intact(cell)
+            for i, cell in enumerate(own)
+            if cell.kind == "code" and i != place
             for statement in statements(cell.source)
         ]
         above = [statement for i, _, statement in others if i < place]
@@ -65,6 +66,8 @@ class Rebuilt:
             rival = one.binds & (uses if one.source.startswith("def ") else task)
             if rival and one not in helpers and cell.name not in self._originals.keys() - {name}:
                 self.contested.add(name)
+        if not (edited or helpers) and any(f"def {n}" in c.source for n in task for c in own):
+            self.contested.add(name)  # it is there, but as text or with a syntax error
         added = [Cell("", "code", statement.source) for statement in helpers]
         self.code += added
         self.answers[name] = [*added, answer]

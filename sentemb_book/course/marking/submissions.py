@@ -135,8 +135,9 @@ def _to_mark(own: list[tuple[Submission, Origin]], wanted: Sequence[str]) -> lis
         sign(one.result, origin)
     notebooks = [one for one, _ in own if one.cells]
     left = [one for one, _ in own if one.result.problems]
+    notes = [f"Left {Path(x.result.file).name}. {x.result.problems[0]}" for x in left[:3]]
     for one in notebooks:
-        one.result.flags += [f"Left {x.result.file}. {x.result.problems[0]}" for x in left[:3]]
+        one.result.flags += notes
     if notebooks or left:
         return notebooks or left[:1]
     first, _ = own[0]
