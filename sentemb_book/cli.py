@@ -95,7 +95,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     lab.set_defaults(run=_lab)
 
-    pdf = commands.add_parser("pdf", help="print the whole book, with its solutions, to one file")
+    pdf = commands.add_parser("pdf", help="print the book for its readers to one file")
     pdf.add_argument(
         "--out",
         type=Path,

@@ -239,9 +239,8 @@ def test_a_moodle_groups_number_is_never_uploaded(office, tmp_path, capsys, list
     edit(office.out / "matches.csv", lambda r: {"decision": "b@class.test" * ("77" in r["sender"])})
     (office.last / MOODLE("Bo ONeil", 13)).unlink()
     office.again()
-    assert "Participant 77" not in office.uploaded() and "Group A_77_a" not in [
-        name[:12] for path in office.out.glob("upload/*moodle*.zip") for name in names(path)
-    ]
+    assert "Participant 77" not in office.uploaded()
+    assert not any("77" in " ".join(names(path)) for path in office.out.glob("upload/*moodle*.zip"))
 
 
 def names(path):
@@ -347,3 +346,11 @@ def test_a_list_that_contradicts_the_others_is_not_kept(office, capsys):
     office.again("--class-list", str(office.folder / "more.csv"), status=1)
     assert "two students" in capsys.readouterr().err
     office.again()
+
+
+def test_numbered_names_beside_a_constant_column_do_not_make_a_list_a_worksheet(tmp_path):
+    lines = ["Student,ID,SIS User ID,SIS Login ID,Section,Lab 1,Points,Score"]
+    lines += [f"Student {n},{700 + n},s{n},,A,,20.00,0.00" for n in (1, 2)]
+    (tmp_path / "list.csv").write_text("\n".join(lines), encoding="utf-8")
+    roll = read_class([tmp_path / "list.csv"])
+    assert (roll.worksheets, [person.id for person in roll.people]) == ([], ["s1", "s2"])

@@ -17,6 +17,7 @@ _IDS += ["emailaddress", "email"]
 _NAMES = [["fullname"], ["name"], ["student"], ["studentname"]]
 _NAMES += [["firstname", "lastname"], ["firstname", "surname"]]
 _PARTICIPANT = re.compile(r"(\D{4,})(\d+)")  # "Participant 12", or "Teilnehmer/in12"
+_MODIFIED = re.compile(r"-|.{8,}\d[:.]\d\d.*")  # never, or a date and a time
 
 
 @dataclass
@@ -120,16 +121,16 @@ def _worksheet(table: list[list[str]]) -> Worksheet | None:
     for row in table:
         if len([*filter(None, row)]) > 1 and (match := _PARTICIPANT.fullmatch(row[0])):
             rows[f"moodle:{match[2]}"] = row
-    if not rows:
-        return None
-    head, maximum = table[table.index(next(iter(rows.values()))) - 1], None
+    first = next(iter(rows.values()), table[0])
+    head = min(table[: table.index(first)], key=lambda row: row.count(""), default=[""])
+    maximum = None
     for i in range(2, len(head) - 1):
         grades, most = "".join(row[i - 1] for row in rows.values()), {r[i] for r in rows.values()}
-        if len(most) == 1 and re.fullmatch(r"\d+([.,]\d+)?", min(most)):
-            maximum = i if re.fullmatch(r"[\d.,]*", grades) else maximum
-    if key(head[0]) == "identifier" or (maximum and len(head) > 5):
-        return Worksheet(head, rows, maximum)
-    return None
+        is_constant = len(most) == 1 and re.fullmatch(r"[1-9]\d*([.,]\d+)?", min(most))
+        if is_constant and re.fullmatch(r"[\d.,]*", grades):
+            maximum = i
+    is_dated = maximum and any(_MODIFIED.fullmatch(cell) for cell in first[maximum:])
+    return Worksheet(head, rows, maximum) if is_dated or key(head[0]) == "identifier" else None
 
 
 def _on_worksheet(sheet: Worksheet) -> list[Person]:
