@@ -13,7 +13,8 @@ from sentemb_book.pages import ROOT
 
 
 @pytest.fixture
-def run(tmp_path):
+def run(tmp_path, monkeypatch):
+    monkeypatch.setenv("SENTEMB_REPLAY", "")  # so that what run.py sets is undone afterwards
     for name in ("run.py", "requirements.txt", "pyproject.toml"):
         shutil.copy(ROOT / name, tmp_path)
     spec = importlib.util.spec_from_file_location("run", tmp_path / "run.py")
