@@ -97,7 +97,8 @@ def test_the_paraphrastic_page_scores_as_the_library_does_with_no_phrase(shipped
     long = list({frozenset(text.split()): text for text in texts if text.count(" ") > 5}.values())
     pairs = [(text, text.split(" ", 2)[2]) for text in long]
     dan, lstm = (
-        Paraphrastic(vectors, name, 1, word_learning_rate=0).fit(pairs) for name in ("dan", "lstm")
+        Paraphrastic(vectors, name, 1, pooling="last", word_learning_rate=0).fit(pairs)
+        for name in ("dan", "lstm")
     )
     book = {"DAN": 100 * retrieval(dan, pairs).mean(), "LSTM": 100 * retrieval(lstm, pairs).mean()}
     given = {"dan_W": dan.weights_["W"], "dan_b": dan.weights_["b"], "gain": lstm.gain_}

@@ -174,17 +174,16 @@ def test_mix_takes_the_hardest_negative_about_half_of_the_time():
     assert mixed[mixed != hardest].mean() == pytest.approx(0, abs=0.05)
 
 
-def test_semi_hard_negatives_by_hand():
-    degrees = torch.tensor([0.0, 20, 170, 50, 80, 98]).deg2rad()  # (0, 50), (20, 80), (170, 98)
+def test_guarded_negatives_are_the_hardest_only_where_the_partner_is_nearer_still():
+    degrees = torch.tensor([0.0, 60, 170, 10, 120, 150]).deg2rad()  # (0, 10), (60, 120), (170, 150)
     G = torch.stack([degrees.cos(), degrees.sin()], dim=1)
-    allowed = equations.candidates(torch.arange(6))
-    negative = equations.margin_loss(G, allowed, 0.4, equations.semi_hard_scores(G))[2]
-    # The nearest row beyond the partner: for 0°, 20° is too near, and so it is 80°.
-    np.testing.assert_allclose(negative.acos().rad2deg(), [80, 78, 90, 120, 80, 78], atol=0.01)
-    G = G[[0, 1, 2, 3]]  # 0° is now paired with 170°. Nothing is further, so it takes 50°.
-    allowed = equations.candidates(torch.arange(4))
-    negative = equations.margin_loss(G, allowed, 0.4, equations.semi_hard_scores(G))[2]
-    assert negative[0].acos().rad2deg() == pytest.approx(50, abs=0.01)
+    allowed, coins = equations.candidates(torch.arange(6)), torch.Generator().manual_seed(0)
+    angles = []
+    for _ in range(50):
+        scores = equations.guarded_scores(G, allowed, coins)
+        angles.append(equations.margin_loss(G, allowed, 0.4, scores)[2].acos().rad2deg().round())
+    taken = [set(row) for row in torch.stack(angles).T.tolist()]
+    assert taken == [{60}, {50, 60, 90, 110}, {50}, {50}, {30, 50, 110, 120}, {30}]
 
 
 def test_row_adagrad_equals_torchs():

@@ -163,10 +163,14 @@ class ParagraphVector(Encoder):
         """Return ``dim``, or twice that for both models."""
         return int(self.dim) * len(self._kinds())
 
+    @property
+    def _inference_epochs(self) -> int:
+        return self.infer_epochs or self.epochs or max(map(len, self.losses_.values()))
+
     def _infer(self, texts: list[str], trace: bool = False) -> np.ndarray:
         rows, nets = self._networks()
         corpus = _known_only(rows, *number_words(texts, self._split))
-        epochs = self.infer_epochs or self.epochs or max(map(len, self.losses_.values()))
+        epochs = self._inference_epochs
         rate, threads = float(self.learning_rate), effective_n_jobs(self.n_jobs)
         return np.hstack([training.infer(n, corpus, epochs, rate, threads, trace) for n in nets])
 

@@ -186,17 +186,18 @@ def mix_scores(rows: int, generator: torch.Generator) -> Tensor:
     return scores.masked_fill_(torch.rand(rows, 1, generator=generator) < 0.5, torch.nan)
 
 
-def semi_hard_scores(G: Tensor) -> Tensor:
-    """Return ``scores`` that pick the most similar row that is still less similar than the partner.
+def guarded_scores(G: Tensor, allowed: Tensor, generator: torch.Generator) -> Tensor:
+    """Return ``scores`` that keep MAX only for the rows whose partner is their nearest phrase.
 
-    This is FaceNet's rule, not the paper's. When the hardest negative usually beats the partner,
-    MAX's loss falls as all vectors merge. These negatives never reward that. A row that has none
-    takes the least similar row.
+    This is MIX with the cosines in place of the coin, and is not in the paper. Where the hardest
+    negative beats the partner, the hinge falls as all the vectors merge, so such a row takes a
+    random negative.
     """
-    G = normalize(G.detach(), dim=1)
-    cosines = G @ G.T  # (2K, 2K)
-    positive = (G * G.roll(len(G) // 2, dims=0)).sum(dim=1, keepdim=True)  # (2K, 1)
-    return torch.where(cosines < positive, cosines, -3 - cosines)
+    K, G = len(G) // 2, normalize(G.detach(), dim=1)
+    positive = (G * G.roll(K, dims=0)).sum(dim=1)  # (2K,)
+    hardest = (G @ G.T).masked_fill(~allowed, -torch.inf).amax(dim=1)  # (2K,)
+    scores = torch.rand(2 * K, 2 * K, generator=generator).to(G.device)
+    return scores.masked_fill_((positive > hardest)[:, None], torch.nan)
 
 
 def squared_distance(now: Iterable[Tensor], anchors: Iterable[Tensor]) -> Tensor | float:

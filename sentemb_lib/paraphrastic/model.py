@@ -45,7 +45,7 @@ class Paraphrastic(NeuralEncoder):
             0.4 if the texts average 5 words or fewer, and otherwise 0.6.
         negatives: "max" takes the batch's most similar other phrase, and can collapse the model if
             that is usually nearer than the partner. "mix" takes a random one half of the time.
-            "semi-hard" takes the most similar of those that are less similar than the partner.
+            "guarded" takes a random one whenever the most similar is nearer than the partner.
         batch_size: The number of pairs in a batch, at most.
         layers: The depth of "dan".
         activation: "tanh" or "relu", for "dan" and "rnn".
@@ -81,7 +81,7 @@ class Paraphrastic(NeuralEncoder):
         random_state: int | None = 0,
         *,
         margin: float | None = None,
-        negatives: str = "semi-hard",
+        negatives: str = "guarded",
         batch_size: int = 100,
         layers: int = 1,
         activation: str = "tanh",
@@ -188,7 +188,7 @@ class Paraphrastic(NeuralEncoder):
     def _check_settings(self) -> None:
         check_vectors(self.vectors)
         check_choice("encoder", self.encoder, ENCODERS)
-        check_choice("negatives", self.negatives, ["semi-hard", "max", "mix"])
+        check_choice("negatives", self.negatives, ["guarded", "max", "mix"])
         check_choice("activation", self.activation, _ACTIVATIONS)
         check_choice("pooling", self.pooling, ["last", "mean", None])
         if self.pooling == "mean" and self.encoder not in defaults.RECURRENT:

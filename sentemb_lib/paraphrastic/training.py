@@ -12,10 +12,10 @@ from .equations import (
     Batch,
     Weights,
     candidates,
+    guarded_scores,
     margin_loss,
     mix_scores,
     pack,
-    semi_hard_scores,
     squared_distance,
 )
 
@@ -57,8 +57,8 @@ def train(
         scores = None  # MAX
         if negatives == "mix":
             scores = mix_scores(len(G), coins).to(device)
-        elif negatives == "semi-hard":
-            scores = semi_hard_scores(G)
+        elif negatives == "guarded":
+            scores = guarded_scores(G, allowed, coins)
         loss, positive, negative = margin_loss(G, allowed, margin, scores)
         total = (
             loss

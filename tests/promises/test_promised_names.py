@@ -23,7 +23,7 @@ CORRECTED = {
     "Paraphrastic": {
         "epochs=2": "epochs=None",
         "margin=0.4": "margin=None",
-        "negatives='max'": "negatives='semi-hard'",
+        "negatives='max'": "negatives='guarded'",
         "pooling='last'": "pooling=None",
         "learning_rate=0.003": "learning_rate=None",
     },

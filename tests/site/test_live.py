@@ -34,6 +34,7 @@ from sentemb_lib.figures.live.paraphrastic import lstm_figure
 from sentemb_lib.paragraph import huffman_paths
 from sentemb_lib.paraphrastic.equations import candidates, margin_loss
 from sentemb_lib.searching import BM25
+from sentemb_lib.text import count_words
 
 pytestmark = [pytest.mark.book, pytest.mark.usefixtures("scratch_home")]
 NEW = "An old man tells a funny story, but the END is far too long"
@@ -126,7 +127,7 @@ def test_sif(figure, notch, a, removal):
 
 def test_the_book_is_searched_as_the_library_searches_it(figure, tab):
     app, texts = figure("search", "search"), [passage.text for passage in passages()]
-    sif = SIF(WordVectors.from_pretrained()).fit(texts)
+    sif = SIF(WordVectors.from_pretrained(), counts=count_words(texts)).fit(texts)
     queries = [*SENTENCES, "Peephole"]
     expected = {
         "bm25": BM25(texts).scores(queries).toarray(),
@@ -151,7 +152,7 @@ def test_every_passage_has_a_heading_to_land_on(figure):
 
 @pytest.fixture
 def pocket():
-    model = ParagraphVector("both", 32, 5, 0, min_count=5, window=3, learning_rate=0.1)
+    model = ParagraphVector("both", 32, 5, 0, min_count=5, subsample=0, window=3, learning_rate=0.1)
     return fit_cached(model, datasets.reviews("imdb", "train").texts[:3000])
 
 

@@ -24,7 +24,7 @@ def _network(model: ParagraphVector, names: list[str]) -> dict[str, Any]:
         "paths": [[sign * (node + 1) for node, sign in path] for path in paths],
         "weights": {name: [packed(table) for table in model.weights_[name]] for name in names},
         "window": model.window,
-        "epochs": model.infer_epochs or model.epochs,
+        "epochs": model._inference_epochs,
         "rate": model.learning_rate,
         "least_steps": LEAST_STEPS,
     }
