@@ -11,7 +11,7 @@ from ..text import as_texts
 def same_label_pairs(
     texts: Iterable[str], labels: Iterable[Hashable], random_state: int | None = 0
 ) -> list[tuple[str, str]]:
-    """Pair each text with another that has its label, at random, to train :class:`Paraphrastic`.
+    """Pair each text with another that has its label, at random, to train ``Paraphrastic``.
 
     Each text is once on the left and once on the right. One that is alone in its class is left out.
     """
