@@ -79,7 +79,7 @@ def test_labels_that_the_words_give_away_are_learned_and_coins_are_not(vectors):
     honest = compare(Collection(texts, [str("good" in text) for text in texts]), vectors)
     assert min(honest.scores[name].low for name in ["TF-IDF", "self-attention"]) > 85
     [warning] = honest.warnings
-    assert "60 unrelated test items" in warning  # each of the 180 is one of three copies
+    assert "60 independent test items" in warning  # each of the 180 is one of three copies
     coins = compare(Collection(texts, [*map(str, rng.integers(2, size=300))] * 3), vectors)
     assert max(score.estimate for score in coins.scores.values()) < 68  # copies do not leak
 

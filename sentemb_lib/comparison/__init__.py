@@ -15,7 +15,6 @@ from sklearn.preprocessing import FunctionTransformer
 
 from .._reading.columns import number
 from .._reading.own import Collection
-from .._support.progress import progress
 from ..attention import SelfAttentive
 from ..average import Average
 from ..datasets import reference
@@ -96,7 +95,7 @@ def compare(
     trainers = _trainers(result, vectors, random_state)
     if minilm:
         trainers["MiniLM"] = lambda: FunctionTransformer(reference.whole_text_minilm())
-    for name, fit in progress(trainers.items(), "Encoders"):
+    for name, fit in trainers.items():
         try:
             result.models[name] = fit()
         except (ValueError, FloatingPointError) as error:
@@ -108,8 +107,8 @@ def compare(
     independent = len(set(tested))
     if independent < 100:
         warn(
-            f"There is too little data to judge: {independent} unrelated test items. With fewer "
-            "than 100, differences of ten points can be luck."
+            f"There is too little data to judge: {independent} independent test items. With "
+            "fewer than 100, differences of ten points can be luck."
         )
     if measure.doubt:
         warn(measure.doubt)
