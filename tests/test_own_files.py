@@ -268,3 +268,13 @@ def test_a_file_past_the_limit_is_refused_unread(tmp_path):
         stream.truncate(tables.MOST_BYTES + 1)
     with pytest.raises(ValueError, match="limit is 256 MB"):
         read_texts(tmp_path / "big.txt")
+
+
+def test_single_words_are_joined_only_if_their_key_says_that_they_are_one_text(tmp_path):
+    path = tmp_path / "lists.json"
+    lists = [["hello", "hi"], ["bye", "ciao"]]
+    path.write_text(json.dumps([{"tokens": words} for words in lists]), encoding="utf-8")
+    assert read_texts(path).texts == ["hello hi", "bye ciao"]
+    path.write_text(json.dumps([{"patterns": words} for words in lists]), encoding="utf-8")
+    with pytest.raises(ValueError, match="one text or several"):
+        read_texts(path)

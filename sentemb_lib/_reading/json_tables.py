@@ -8,6 +8,7 @@ from typing import Any
 from .tables import MOST_CELLS, Row, check_limit, rows
 
 _SEVERAL = " ␞ "  # joins a list of texts, so that such a cell is never taken for one text
+_OF_WORDS = ("tokens", "words", "text", "sentence", "label", "labels")  # lists that are one cell
 
 
 def from_json(text: str) -> list[Row]:
@@ -61,13 +62,14 @@ def _records(whole: dict[str, Any]) -> list[Any]:
 
 
 def _flat(item: dict[Any, Any]) -> Iterator[tuple[Any, Any]]:
-    """An inner object gives columns such as data.text. A list of single words gives a text."""
+    """An inner object gives columns such as data.text. A list of tokens gives a text."""
     for name, value in item.items():
         if isinstance(value, dict) and isinstance(name, str):
             yield from _flat({f"{name}.{inner}": cell for inner, cell in value.items()})
         elif isinstance(value, list):
             parts = [part for part in value if isinstance(part, str)]
-            gap = _SEVERAL if any(" " in part.strip() for part in parts) else " "
+            single = not any(" " in part.strip() for part in parts)
+            gap = " " if single and str(name).lower().endswith(_OF_WORDS) else _SEVERAL
             yield name, gap.join(parts)
         else:
             yield name, value
