@@ -56,6 +56,14 @@ def directive(token: Token) -> Directive | None:
     return Directive(match[1], match[2], parsed.options, "\n".join(parsed.body).strip("\n"))
 
 
+def figure(found: Directive) -> dict[str, str]:
+    """Return the name, the alt text and the caption of a diagram, or of a cell's plot."""
+    if found.name == "figure":
+        return {**found.options, "caption": found.body}
+    about = found.options.get("mystnb", {})
+    return {**about.get("image", {}), **about.get("figure", {})}
+
+
 def walk(text: str) -> Iterator[Token]:
     """Yield the block tokens in reading order, with those inside directives."""
     for token in parse(text):

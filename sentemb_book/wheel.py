@@ -65,7 +65,8 @@ def _contents(root: Path) -> Iterator[tuple[str, bytes]]:
     for page in pages(root):
         if page.path.parent.name == "chapters":
             yield f"sentemb_book/_book/{page.path.relative_to(root).as_posix()}", page.text.encode()
-    for source in ("chapters/references.bib", "_config.yml"):
+    drawn = [f"chapters/diagrams/{path.name}" for path in root.glob("chapters/diagrams/*.svg")]
+    for source in ("chapters/references.bib", "_config.yml", *sorted(drawn)):
         yield f"sentemb_book/_book/{source}", (root / source).read_bytes()
     for record in sorted((root / "data" / "records").glob("*.npz")):
         yield f"sentemb_book/_book/data/records/{record.name}", record.read_bytes()

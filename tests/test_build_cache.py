@@ -42,7 +42,7 @@ def test_results_follow_a_pages_code_and_not_its_prose_or_captions(key):
     [
         ("1", "sentemb_lib/figures/theme.py", True),
         ("1", "sentemb_lib/datasets/triples.csv", True),
-        ("1", "sentemb_book/build/plot_dark.py", True),
+        ("1", "sentemb_book/build/controls.py", True),
         ("1", "sentemb_book/build/kernel.py", True),
         ("1", "sentemb_book/static/book.css", False),
         ("1", "data/records/sif.npz", False),

@@ -50,19 +50,19 @@ def test_an_error_at_one_setting_is_shown_and_the_next_setting_works(shown):
     assert "&lt;b&gt;3" in picture.value and plt.get_fignums() == []
 
 
-def test_the_site_gets_every_setting_in_both_themes():
+def test_the_site_gets_every_setting():
     def draw(slope=1, kind="<b>"):
         figure, ax = plt.subplots(figsize=(1, 1))
         ax.plot([0, 1], [0, slope])
         return [figure, f"{slope} {kind}"]
 
     data, files = for_site(control(draw, slope=[-1, 1, 2], kind=["a", "<b>"], alt="A line."))
-    light, dark = map(json.loads, files.values())
-    assert list(light) == list(dark) == ["0-0", "0-1", "1-0", "1-1", "2-0", "2-1"]
-    assert "2 a</p>" in light["2-0"] and "slope: 2, kind: a" in light["2-0"]
-    images = {re.search('src="(.*?)"', html)[1] for html in [*light.values(), *dark.values()]}
-    assert len(images) == 6  # three slopes, in two themes
-    assert light["1-1"] in data["text/html"] and "<b>" not in data["text/html"]
+    (drawn,) = map(json.loads, files.values())
+    assert list(drawn) == ["0-0", "0-1", "1-0", "1-1", "2-0", "2-1"]
+    assert "2 a</p>" in drawn["2-0"] and "slope: 2, kind: a" in drawn["2-0"]
+    images = {re.search('src="(.*?)"', html)[1] for html in drawn.values()}
+    assert len(images) == 3  # one for each slope
+    assert drawn["1-1"] in data["text/html"] and "<b>" not in data["text/html"]
     assert data["image/png"].startswith("iVBOR")
 
 

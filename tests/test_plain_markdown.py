@@ -108,9 +108,7 @@ def test_a_solutions_code_is_only_shown_and_a_caption_follows_its_cell(book):
         "```{code-cell}\n:tags: [hide-input]\nsecret()\n```\n```{solution-end}\n```\n"
         f"```{{code-cell}}\n{options}draw()\n```\nAfter."
     )
-    _, _, solution, *rest = (
-        cell.source for cell in to_notebook(book(a=text)["a"], draw=None).cells
-    )
+    _, _, solution, *rest = (cell.source for cell in to_notebook(book(a=text)["a"]).cells)
     assert solution.endswith("Solution</summary>\n\n```python\nsecret()\n```\n</details>")
     assert rest == ["draw()", "**Figure.** By (1.1).", "After."]
 
@@ -133,7 +131,7 @@ def test_a_cell_for_the_site_alone_is_dropped_with_its_caption(book):
         f"```{{code-cell}}\n{cell}\n```\n"
         for cell in (f"{options}live()", ":tags: [remove-input, site-only]\nalso()", "kept()")
     )
-    _, _, *cells = to_notebook(book(a=text)["a"], draw=None).cells
+    _, _, *cells = to_notebook(book(a=text)["a"]).cells
     assert [cell.source for cell in cells] == ["kept()"]
 
 
@@ -142,7 +140,7 @@ def test_a_computed_paragraph_links_to_notebooks(book):
     cells = [f"x = [3]\nMarkdown(f'{paragraph}')", "y = table[0](other.md)"]
     a = HEAD + "".join(f"```{{code-cell}}\n{cell}\n```\n" for cell in cells)
     b = "(why)=\n## Lin's $x_{i}$\n\n" + EQUATION.format("b")
-    _, _, computed, other = to_notebook(book(a=a, b=b)["a"], draw=None).cells
+    _, _, computed, other = to_notebook(book(a=a, b=b)["a"]).cells
     shown = []
     exec(computed.source, {"Markdown": shown.append})
     place = "b.ipynb#Lin%27s-%24x_%7Bi%7D%24"

@@ -1,16 +1,14 @@
 """In a build's kernel: draw every setting of a control, so that the site needs no kernel.
 
-The first picture is in the page. The others are in two files of data, one for each theme, which
-``static/controls.js`` loads after the text.
+The first picture is in the page. The others are in a file of data, which ``static/controls.js``
+loads after the text.
 """
 
-import base64
 import hashlib
-import io
 import json
 from html import escape
 from itertools import product
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from sentemb_lib.figures.controls import Argument, Control
@@ -18,13 +16,13 @@ if TYPE_CHECKING:
 _DOTS = 160  # to an inch
 
 
-def start(dark: bool = True) -> None:
+def start() -> None:
     """Have this kernel display each control as the site shows it, and leave out the panels."""
     from IPython import get_ipython
     from IPython.display import display
 
     def show(control: "Control") -> None:
-        data, files = for_site(control, dark)
+        data, files = for_site(control)
         display(data, metadata={"files": files}, raw=True)
 
     formatter = get_ipython().display_formatter.ipython_display_formatter
@@ -32,32 +30,33 @@ def start(dark: bool = True) -> None:
     formatter.for_type_by_name("sentemb_lib.figures.live.panel", "Panel", lambda panel: None)
 
 
-def for_site(control: "Control", dark: bool = True) -> tuple[dict[str, str], dict[str, str]]:
-    """Return a control's output, with its first figure for the slides, and its files of JSON."""
+def for_site(control: "Control") -> tuple[dict[str, str], dict[str, str]]:
+    """Return a control's output, with its first figure for the slides, and its file of JSON."""
     from matplotlib.figure import Figure
 
-    data: dict[str, str] = {}
-    pictures: dict[str, dict[str, str]] = {"light": {}, "dark": {}}
+    from sentemb_lib.figures.picture import encoded
+
+    def webp(figure: Figure) -> str:
+        return "data:image/webp;base64," + encoded(figure, "webp", _DOTS, quality=72, method=2)
+
+    data, pictures = {}, {}
     for setting in product(*(range(len(argument.values)) for argument in control.arguments)):
         parts, key = control.parts(setting), "-".join(map(str, setting))
-        figures = [part for part in parts if isinstance(part, Figure)]
-        pictures["light"][key] = control.html(parts, setting, _webp)
+        pictures[key] = control.html(parts, setting, webp)
         if setting == control.start:
-            first = pictures["light"][key]
-            if figures:
-                data["image/png"] = _encoded(figures[0], format="png", dpi=200)
-        if dark:
-            pictures["dark"][key] = control.html(parts, setting, _dark_webp)
+            first = pictures[key]
+            if figures := [part for part in parts if isinstance(part, Figure)]:
+                data["image/png"] = encoded(figures[0], "png", 200)
 
-    texts = {theme: json.dumps(drawn) for theme, drawn in pictures.items()}
-    name = "control-" + hashlib.sha256(texts["light"].encode()).hexdigest()[:16]
+    text = json.dumps(pictures)
+    name = "control-" + hashlib.sha256(text.encode()).hexdigest()[:16]
     inputs = "".join(_input(argument, f"{name}-{argument.name}") for argument in control.arguments)
     data["text/html"] = (
         f'<div class="control tex2jax_ignore mathjax_ignore" data-pictures="{name}">'
         f'<div class="control-inputs">{inputs}</div>'
         f'<div class="control-picture">{first}</div></div>'
     )
-    return data, {f"{name}-{theme}": text for theme, text in texts.items()}
+    return data, {name: text}
 
 
 def _input(argument: "Argument", group: str) -> str:
@@ -79,25 +78,3 @@ def _input(argument: "Argument", group: str) -> str:
         f'<div class="control-input" role="radiogroup" aria-label="{label}">'
         f"<span>{label}</span>{buttons}</div>"
     )
-
-
-def _encoded(figure: Any, **options: Any) -> str:
-    from matplotlib import rc_context
-
-    stream = io.BytesIO()
-    with rc_context({"figure.constrained_layout.use": False}):
-        figure.savefig(stream, **options)
-        figure.set_layout_engine(None)  # laying out is half of the work, and once is enough
-    return base64.b64encode(stream.getvalue()).decode()
-
-
-def _webp(figure: Any) -> str:
-    small = {"quality": 72, "method": 2}
-    return "data:image/webp;base64," + _encoded(figure, format="webp", dpi=_DOTS, pil_kwargs=small)
-
-
-def _dark_webp(figure: Any) -> str:
-    from .plot_dark import dark
-
-    with dark(figure):
-        return _webp(figure)

@@ -16,7 +16,7 @@ from sentemb_lib import practice
 from sentemb_lib.practice.tasks import fixtures
 from sentemb_lib.vectors.shipping import as_file, vocabulary
 
-from . import controls, plot_forms, recall
+from . import controls
 
 if TYPE_CHECKING:
     from sentemb_lib import WordVectors
@@ -28,7 +28,6 @@ _LARGE = 20_000  # characters of JSON
 def start() -> None:
     """Prepare for a page's first cell."""
     gc.set_threshold(100_000)  # by default a tenth of importing goes on looking for garbage
-    plot_forms.start()
     controls.start()
     formatter = get_ipython().display_formatter.ipython_display_formatter
     formatter.for_type_by_name("sentemb_lib.figures.live.figure", "LiveFigure", _show_live)
@@ -41,13 +40,6 @@ def start() -> None:
         return fixture
 
     practice.pack = pack_for_the_page
-
-
-def start_replay() -> None:
-    """Prepare for the cells' second run, which draws only what is compared with the first."""
-    plot_forms.stop()
-    controls.start(dark=False)
-    recall.reuse()
 
 
 def _show_live(figure: "LiveFigure") -> None:

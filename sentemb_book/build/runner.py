@@ -128,7 +128,7 @@ def _execute(notebook: NotebookNode, page: Page, folder: Path) -> dict[str, list
                 _call(client, "recall", "record")
         checks, start = {}, time.perf_counter()
         if replays:
-            _call(client, "kernel", "start_replay")
+            _call(client, "recall", "reuse")
             checks["replay"] = replay.faults(client)
             say(f"Replayed {page.name} in {time.perf_counter() - start:.0f} s")
     _kernels.discard(manager)

@@ -5,7 +5,7 @@ import json
 import signal
 import subprocess
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import groupby
 from pathlib import Path
 
@@ -26,18 +26,16 @@ _HOW_TO_RUN = (
     "*Choose **Run ▸ Run All Cells** to see the results, the plots and the live figures. "
     "Code that only draws or reports is collapsed: click it to read it.*"
 )
-#: Turns a diagram's code and alt text into its outputs.
-Artist = Callable[[str, str], list[NotebookNode]]
 
 
-def to_notebook(text: str, draw: Artist, root: Path = ROOT) -> NotebookNode:
-    """Split rewritten text into cells. Hidden code is collapsed, and diagrams are drawn."""
+def to_notebook(text: str, root: Path = ROOT) -> NotebookNode:
+    """Split rewritten text into cells. Hidden code is collapsed."""
     cells = []
     for folded, group in groupby(read_notebook(text).cells, lambda c: c.metadata.get("folded")):
         if folded:
             cells.append(_folded("\n\n".join(cell.source for cell in group)))
         else:
-            cells += [_plain(cell, draw) for cell in group]
+            cells += [_plain(cell) for cell in group]
     if any(cell.cell_type == "code" for cell in cells):
         install = new_code_cell(first_cell(root), metadata={"jupyter": {"source_hidden": True}})
         cells = [install, new_markdown_cell(_HOW_TO_RUN), *cells]
@@ -45,15 +43,12 @@ def to_notebook(text: str, draw: Artist, root: Path = ROOT) -> NotebookNode:
     return new_notebook(cells=cells, metadata=metadata)
 
 
-def _plain(cell: NotebookNode, draw: Artist) -> NotebookNode:
+def _plain(cell: NotebookNode) -> NotebookNode:
     if cell.cell_type == "markdown":
         return new_markdown_cell(cell.source)
-    tags, figure = set(cell.metadata.get("tags", [])), cell.metadata.get("mystnb", {})
-    hidden = {"hide-input", "remove-input"} & tags
+    hidden = {"hide-input", "remove-input"} & set(cell.metadata.get("tags", []))
     metadata = {"jupyter": {"source_hidden": True}} if hidden else {}
-    alt = figure.get("image", {}).get("alt", "")
-    outputs = draw(cell.source, alt) if "diagram" in tags else []
-    return new_code_cell(cell.source, metadata=metadata, outputs=outputs)
+    return new_code_cell(cell.source, metadata=metadata)
 
 
 def _folded(text: str) -> NotebookNode:
@@ -75,15 +70,13 @@ def rewriter_for(root: Path) -> Rewriter:
 
 def export(folder: Path) -> None:
     """Write each page that the folder lacks. A notebook that is already there is never touched."""
-    from .diagrams import Sketchbook  # slow, and a build has its diagrams already
-
     rewriter, folder, kept = rewriter_for(ROOT), folder.expanduser(), []
     for page in (page for page in pages() if page.exported):
         path = folder / f"{page.name}.ipynb"
         if path.exists():
             kept.append(path)
             continue
-        notebook = to_notebook(rewriter.rewrite(page), Sketchbook().draw)
+        notebook = to_notebook(rewriter.rewrite(page))
         write_text(path, nbformat.writes(notebook))
         print(f"Wrote {path}")
     if kept:

@@ -1,5 +1,6 @@
 """Rewrite the book's MyST Markdown as the plain Markdown that any Jupyter can show."""
 
+import base64
 import re
 from collections import Counter
 from collections.abc import Mapping
@@ -13,7 +14,7 @@ from pybtex.backends.plaintext import Backend
 from pybtex.database import Entry, parse_string
 from pybtex.richtext import Text
 
-from .. import markdown, tasks
+from .. import colours, diagrams, markdown, tasks
 from ..pages import Page
 
 #: Starts a cell that a notebook must not show until its reader asks.
@@ -47,7 +48,7 @@ def marks(text: str) -> list[Mark]:
         elif token.type == "math_block_label":
             found.append(("equation", token.info))
         elif box := markdown.directive(token):
-            labels += filter(None, [box.options.get("label"), _figure(box).get("name")])
+            labels += filter(None, [box.options.get("label"), markdown.figure(box).get("name")])
             if box.name in _EXERCISES:
                 found.append(("exercise", box.title))
         found += [("label", label) for label in labels]
@@ -91,11 +92,12 @@ class Rewriter:
         self._headings = iter(self.exercises[page.name])
         self._cited: set[str] = set()
         self._folds = page.kind == "practice"
+        self._folder = page.path.parent
         self._depth = 0  # of boxes and solutions, inside which code is only shown
         text = markdown.rewrite(page.text, self._block)
         if references := sorted(_reference(self.entries[key]) for key in self._cited):
             text += "\n## References\n\n" + "\n".join(references) + "\n"
-        return text
+        return colours.written_out(text)
 
     def _block(self, token: Token, source: str) -> str | None:
         match token.type:
@@ -111,7 +113,7 @@ class Rewriter:
         if found and found.name == "code-cell":
             if "site-only" in _tags(found):
                 return ""
-            caption = self._inline(_figure(found).get("caption", "")).strip()
+            caption = self._inline(markdown.figure(found).get("caption", "")).strip()
             caption = caption and f"\n\n**Figure.** {caption}\n"
             if self._depth:
                 return f"{token.markup}python\n{found.body}\n{token.markup}{caption}"
@@ -124,6 +126,10 @@ class Rewriter:
             return markdown.rewrite(written, self._block)
         if found and found.name == "container" and found.title == "site-only":
             return ""
+        if found and found.name == "container":
+            return markdown.rewrite(found.body, self._block)
+        if found and found.name == "figure":
+            return self._diagram(found)
         if not found or found.is_code:
             return None
         was_outside = not self._depth
@@ -134,6 +140,14 @@ class Rewriter:
             if not self._depth:
                 text += "\n+++\n"
         return text
+
+    def _diagram(self, figure: markdown.Directive) -> str:
+        """Return a cell that holds its own picture, so that a notebook is one file."""
+        picture = base64.b64encode(diagrams.png(self._folder / figure.title)).decode()
+        source, alt = f"data:image/png;base64,{picture}", escape(figure.options.get("alt", ""))
+        image = f'<img alt="{alt}" width="420" src="{source}">'
+        shown = f"{image}\n\n**Figure.** {self._inline(figure.body)}\n"
+        return shown if self._depth else f"+++\n\n{shown}\n+++"
 
     def _in_code(self, found: re.Match[str]) -> str:
         """Rewrite a link or a role inside a Python string, which may be an f-string."""
@@ -207,10 +221,6 @@ def _entries(bibliography: str) -> Mapping[str, Entry]:
 
 def _tags(cell: markdown.Directive) -> list[str]:
     return list(cell.options.get("tags", []))
-
-
-def _figure(cell: markdown.Directive) -> dict[str, str]:
-    return dict(cell.options.get("mystnb", {}).get("figure", {}))
 
 
 def _anchor(heading: str) -> str:

@@ -13,10 +13,10 @@ from sphinx.config import Config
 from sphinx.util.docutils import SphinxDirective
 
 from .. import edition, wheel
-from ..build import equation_table, excerpts, in_browser, plot_markup
+from ..build import equation_table, excerpts, in_browser
 from ..build.launch import buttons
 from ..pages import Page
-from . import outdated, supply
+from . import outdated, pictures, supply
 
 # The parts of MathJax's 24 MB that the site uses: TeX in, HTML out, and English accessibility.
 _MATHJAX = [
@@ -40,7 +40,7 @@ class _EquationTable(SphinxDirective):
 def _configure(app: Sphinx, config: Config) -> None:
     # The themes add to a list that outlives the build, and a change to it rewrites every page.
     config.templates_path = list(dict.fromkeys(config.templates_path))
-    config.html_scaled_image_link = False  # static/plots.js enlarges them in place
+    config.html_scaled_image_link = False
     config.mathjax_path = "mathjax/tex-chtml.js"
     config.html_static_path = [*config.html_static_path, str(Path(__file__).parents[1] / "static")]
 
@@ -107,18 +107,18 @@ def _write_shared_files(app: Sphinx, error: Exception | None) -> None:
 
 def setup(app: Sphinx) -> dict[str, Any]:
     """Register the hooks."""
-    for part in (outdated, supply, in_browser):
+    for part in (outdated, supply, pictures, in_browser):
         part.setup(app)
     app.add_directive("equation-table", _EquationTable)
     app.connect("config-inited", _configure)
     app.connect("missing-reference", _equation_left_out)
     app.connect("html-page-context", _drop_thebe, priority=900)
     app.connect("html-page-context", _link_footer)
-    for hook in (excerpts.write, plot_markup.offer, _add_buttons):
+    for hook in (excerpts.write, _add_buttons):
         app.connect("doctree-resolved", hook)
     app.connect("build-finished", _write_shared_files)
-    for name in ("book.css", "live.css", "controls.css"):
+    for name in ("colours.css", "diagram.css", "book.css", "live.css", "controls.css"):
         app.add_css_file(name, priority=900)
-    for name in ("finding.js", "book.js", "plots.js", "equations.js", "live.js", "controls.js"):
+    for name in ("finding.js", "book.js", "equations.js", "live.js", "controls.js"):
         app.add_js_file(name)
     return {"parallel_read_safe": False}

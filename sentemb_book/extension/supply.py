@@ -12,11 +12,12 @@ from nbformat import NotebookNode
 from sphinx.application import Sphinx
 from sphinx.config import Config
 
-from ..build import data_files, in_browser, plot_markup, results
+from ..build import data_files, in_browser, results
 from ..build.output import RECORD
 from ..export import notebooks
 from ..export.plain import Rewriter
-from ..pages import Page, code_cells, pages
+from ..pages import Page, pages
+from . import pictures
 
 _NOTICES = {
     "waiting": "This page's results are on the way. Its text and code are all here, and its plots, "
@@ -38,7 +39,7 @@ def _configure(app: Sphinx, config: Config) -> None:
 
 def _begin(app: Sphinx, env: Any, documents: list[str]) -> None:
     if env.sentemb_afresh:
-        env.sentemb_files, env.sentemb_diagrams, env.sentemb_used = {}, {}, set()
+        env.sentemb_files, env.sentemb_used = {}, set()
     if env.sentemb_afresh and app.builder.format == "html":
         data_files.clear(Path(app.outdir))
         Path(app.outdir, RECORD).unlink(missing_ok=True)  # plain jupyter-book would leave it untrue
@@ -53,8 +54,6 @@ def _supply(app: Sphinx, document: str, source: list[str]) -> None:
     if page.runs:
         notebook.metadata.setdefault("language_info", {"name": "python"})
     env.sentemb_files[document] = _take_files(Path(app.outdir), notebook)
-    diagrams = [cell for cell in code_cells(notebook) if "diagram" in cell.metadata.get("tags", [])]
-    env.sentemb_diagrams[document] = json.dumps({cell.source: cell.outputs for cell in diagrams})
     source[0] = json.dumps(notebook)
 
 
@@ -62,7 +61,7 @@ def _take_files(site: Path, notebook: NotebookNode) -> set[Path]:
     """Return the files' paths within the site."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        for take in (data_files.take, plot_markup.take, in_browser.take_fixtures):
+        for take in (data_files.take, pictures.take_panels, in_browser.take_fixtures):
             take(folder, notebook)
         files = {path.relative_to(folder) for path in folder.rglob("*") if path.is_file()}
         for file in files:
@@ -89,16 +88,14 @@ def _add_notice(app: Sphinx, doctree: nodes.document) -> None:
 
 
 def _publish(app: Sphinx, doctree: nodes.document, document: str) -> None:
-    """Write the notebook that a page links to, with the diagrams that the build has drawn."""
+    """Write the notebook that a page links to."""
     env: Any = app.env
     page, site = Page(Path(env.doc2path(document))), Path(app.outdir)
     if app.builder.format != "html" or not page.exported:
         return
     exported = {p: env.sentemb_marks[p.document] for p in pages(page.root) if p.exported}
     text = Rewriter(exported, page.root / "chapters" / "references.bib").rewrite(page)
-    drawn = nbformat.from_dict(json.loads(env.sentemb_diagrams[document]))
-    notebook = notebooks.to_notebook(text, lambda code, alt: drawn.get(code, []), page.root)
-    content = nbformat.writes(notebook)
+    content = nbformat.writes(notebooks.to_notebook(text, page.root))
     (site / "notebooks").mkdir(parents=True, exist_ok=True)
     (site / "notebooks" / f"{page.name}.ipynb").write_bytes(content.encode())
     data_files.write(site, f"notebooks/{page.name}.ipynb", json.dumps(content))

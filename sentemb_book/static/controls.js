@@ -1,8 +1,6 @@
 // A control swaps pictures that the build drew: see build/controls.py.
 
 addEventListener("DOMContentLoaded", () => {
-  const root = document.documentElement;
-
   function setting(control) {
     const chosen = control.querySelectorAll(".control-input input:is([type='range'], :checked)");
     return [...chosen].map((input) => input.value).join("-");
@@ -19,13 +17,12 @@ addEventListener("DOMContentLoaded", () => {
   /** Load and decode the picture first, so that the old one stays until the new one is ready. */
   async function draw(control) {
     const turn = (control.turn = {});
-    const theme = root.dataset.theme === "dark" ? "dark" : "light";
     const shown = control.querySelector(".control-picture");
     const next = document.createElement("div");
     nameValues(control);
     control.setAttribute("aria-busy", "true");
     try {
-      next.innerHTML = (await sentembLoad(`${control.dataset.pictures}-${theme}`))[setting(control)];
+      next.innerHTML = (await sentembLoad(control.dataset.pictures))[setting(control)];
       await Promise.all([...next.querySelectorAll("img")].map((image) => image.decode()));
     } catch {
       next.textContent = "The pictures could not be loaded. Move the control to try again.";
@@ -42,8 +39,5 @@ addEventListener("DOMContentLoaded", () => {
       if (event.key.startsWith("Arrow")) event.stopPropagation(); // or the site turns the page
     });
   }
-  addEventListener("load", () => {
-    controls.forEach(draw);
-    new MutationObserver(() => controls.forEach(draw)).observe(root, { attributeFilter: ["data-theme"] });
-  });
+  addEventListener("load", () => controls.forEach(draw));
 });

@@ -1,8 +1,6 @@
 """A control: a function that draws, and the values that a reader can give its arguments."""
 
-import base64
 import inspect
-import io
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from html import escape
@@ -13,6 +11,8 @@ import ipywidgets as widgets
 import matplotlib.pyplot as plt
 from IPython.display import display
 from matplotlib.figure import Figure
+
+from .picture import encoded
 
 #: The position of each argument's value among its options.
 Setting = tuple[int, ...]
@@ -177,6 +177,4 @@ def _widget(argument: Argument) -> Any:
 
 
 def _png(figure: Figure) -> str:
-    stream = io.BytesIO()
-    figure.savefig(stream, format="png", dpi=150)
-    return f"data:image/png;base64,{base64.b64encode(stream.getvalue()).decode()}"
+    return "data:image/png;base64," + encoded(figure, "png", 150)

@@ -1,4 +1,4 @@
-"""Box-and-arrow diagrams, drawn by matplotlib so that they appear wherever a plot does."""
+"""Boxes and arrows that code lays out, such as a tree that changes with its data."""
 
 from typing import Any
 
@@ -6,14 +6,14 @@ import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.colors import to_rgb
 
-from .theme import COLOURS
+from .theme import COLOURS, WIDEST
 
 
 class Diagram:
     """A canvas of ``width`` by ``height`` units, as wide as the book's other figures."""
 
     def __init__(self, width: float, height: float) -> None:
-        self.ax = plt.subplots(figsize=(6.4, 6.4 * height / width))[1]
+        self.ax = plt.subplots(figsize=(WIDEST, WIDEST * height / width))[1]
         self.ax.set(xlim=(0, width), ylim=(0, height))
         self.ax.set_axis_off()
         self._boxes: dict[str, Any] = {}

@@ -10,6 +10,8 @@ import numpy as np
 from IPython.display import HTML, Markdown
 from numpy.typing import ArrayLike
 
+_FULL = 0.65  # the opacity of the strongest shade, on which dark and light text can both be read
+
 
 def show_source(*objects: Any) -> Markdown:
     """Display the real source of some functions or classes."""
@@ -30,7 +32,7 @@ def token_heatmap(
         tokens: The n tokens.
         weights: Non-negative weights of shape (n,), or (r, n) to draw the text r times.
         labels: A heading for each of the r rows.
-        vmax: The weight that gets the darkest shade. By default, the largest one.
+        vmax: The weight that gets the strongest shade. By default, the largest one.
     """
     rows = np.atleast_2d(np.asarray(weights, float))
     if isinstance(tokens, str) or rows.ndim != 2 or rows.shape[1] != len(tokens):
@@ -42,14 +44,15 @@ def token_heatmap(
     top = vmax or rows.max(initial=0) or 1
     lines = []
     for number, row in enumerate(rows):
+        shades = _FULL * np.minimum(row / top, 1)
         spans = [
             f'<span title="{weight:.3f}" style="padding:.1em .15em;border-radius:.2em;'
-            f'background:rgba(86,180,233,{min(weight / top, 1):.2f})">{escape(token)}</span>'
-            for token, weight in zip(tokens, row, strict=True)
+            f'background:rgba(204,121,167,{shade:.2f})">{escape(token)}</span>'
+            for token, weight, shade in zip(tokens, row, shades, strict=True)
         ]
         heading = f"<b>{escape(labels[number])}</b> " if labels else ""
         lines.append(f'<div style="margin:.3em 0">{heading}{" ".join(spans)}</div>')
     return HTML(
-        '<div class="tokens tex2jax_ignore mathjax_ignore" style="line-height:1.9;color:#1a1a1a;'
-        f'background:#fff;padding:.3em .6em;overflow-wrap:anywhere">{"".join(lines)}</div>'
+        '<div class="tokens tex2jax_ignore mathjax_ignore" style="line-height:1.9;'
+        f'padding:.3em .6em;overflow-wrap:anywhere">{"".join(lines)}</div>'
     )

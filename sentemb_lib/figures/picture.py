@@ -1,5 +1,7 @@
-"""A figure for functions that return one."""
+"""A figure for functions that return one, and a figure as text."""
 
+import base64
+import io
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -22,3 +24,12 @@ class _ShownOnce(Figure):
 def new_figure(width: float, height: float, layout: str) -> Figure:
     """Return an open figure of a size in inches, which ``plt.show`` and ``savefig`` both serve."""
     return plt.figure(figsize=(width, height), layout=layout, FigureClass=_ShownOnce)
+
+
+def encoded(figure: Figure, kind: str, dpi: int, **for_pillow: Any) -> str:
+    """Return a finished figure as a "png" or a "webp", in base64."""
+    stream = io.BytesIO()
+    with plt.rc_context({"figure.constrained_layout.use": False}):
+        figure.savefig(stream, format=kind, dpi=dpi, pil_kwargs=for_pillow)
+        figure.set_layout_engine(None)  # laying out is half of the work, and once is enough
+    return base64.b64encode(stream.getvalue()).decode()

@@ -12,7 +12,7 @@ from matplotlib.transforms import Bbox
 from numpy.typing import ArrayLike
 
 from ..experiments.intervals import Interval
-from .theme import COLOURS, PALETTE
+from .theme import COLOURS, PALETTE, WIDEST
 
 #: Up to this many groups can be told apart by their colours.
 FEW_GROUPS = len(PALETTE)
@@ -30,7 +30,7 @@ def interval_plot(
     ax: Axes | None = None,
 ) -> Axes:
     """Draw one row per name: a dot for the estimate and a bar for its interval."""
-    ax = ax or plt.subplots(figsize=(6.4, 0.9 + 0.42 * len(intervals)))[1]
+    ax = ax or plt.subplots(figsize=(WIDEST, 0.9 + 0.42 * len(intervals)))[1]
     shades = cycle(colours or [COLOURS["method"]])
     for row, (interval, colour) in enumerate(zip(intervals.values(), shades, strict=False)):
         ax.plot([interval.low, interval.high], [row, row], color=colour, solid_capstyle="butt")
@@ -52,7 +52,7 @@ def heatmap(
     **options: Any,
 ) -> Axes:
     """Draw a labelled matrix, by default on a cosine's scale. Options go to seaborn."""
-    defaults = {"cmap": "RdBu", "vmin": -1, "vmax": 1, "linewidths": 0.5, "annot_kws": {"size": 9}}
+    defaults = {"cmap": "RdBu", "vmin": -1, "vmax": 1, "linewidths": 0.5, "annot_kws": {"size": 10}}
     axes: Axes = sns.heatmap(
         np.asarray(matrix),
         xticklabels=_plain(columns),
@@ -121,7 +121,7 @@ def scatter_groups(
 def map_size(groups: int) -> tuple[float, float]:
     """Return the inches that a map needs for so many groups, with its legend or its key."""
     if groups <= FEW_GROUPS:
-        return 4.8, 4.2
+        return WIDEST, 4.2
     width = min(5 + groups / 16, 10)
     return width, 0.8 * width + 0.18 * groups / 3
 

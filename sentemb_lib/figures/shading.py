@@ -9,7 +9,7 @@ from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
 
 from .picture import new_figure
-from .theme import COLOURS, PALETTE
+from .theme import COLOURS
 
 _SIZE = 10  # points
 _LETTER = 0.602 * _SIZE / 72  # the width of a letter of DejaVu Sans Mono, in inches
@@ -60,7 +60,7 @@ def attention_heatmap(
         for (line_number, first, last), weight in zip(places, row, strict=True):
             left, right, y = first - 0.35, last + 0.35, top + 1 + line_number
             boxes.append([(left, y - 0.46), (right, y - 0.46), (right, y + 0.46), (left, y + 0.46)])
-            shades.append(to_rgba(PALETTE[5], min(weight / full, 1)))
+            shades.append(to_rgba(COLOURS["weight"], min(weight / full, 1)))
     ax.add_collection(PolyCollection(boxes, facecolors=shades, linewidths=0), autolim=False)
     return figure
 

@@ -10,15 +10,29 @@ PALETTE = ("#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#F
 
 #: A role keeps its colour through the book.
 COLOURS = {
-    "method": PALETTE[0],  # the chapter's own method, and sentence vectors
-    "average": PALETTE[1],  # plain averaging, and word vectors
-    "variant": PALETTE[2],  # a variant of the method, and output weights
+    # Quantities, which have the same colour in an equation, a diagram and a plot
+    "word": PALETTE[1],  # a word's vector
+    "sentence": PALETTE[0],  # the vector of a sentence or a document
+    "weight": PALETTE[4],  # a number that says how much counts: a weight, attention, a gate
+    "state": PALETTE[2],  # a hidden state, or an output vector
+    "memory": PALETTE[5],  # the LSTM's cell
     "warning": PALETTE[3],  # what is removed, penalised or wrong
-    "baseline": "#7A7F87",  # TF-IDF, chance and other yardsticks
+    # The papers, wherever they are compared
+    "sif": PALETTE[0],
+    "paragraph": PALETTE[2],
+    "paraphrastic": PALETTE[3],
+    "attention": PALETTE[4],
+    # Within one experiment
+    "method": PALETTE[0],  # what is being tested
+    "average": PALETTE[1],  # plain averaging
+    "variant": PALETTE[2],  # a variant of the method
+    "baseline": "#7A7F87",  # TF-IDF, chance and other baselines
     "positive": PALETTE[0],
     "negative": PALETTE[3],
     "ink": "#24292F",
 }
+#: In inches. A phone shrinks a figure of this width, and its labels, to about 10 px.
+WIDEST = 4.8
 
 
 def use_theme() -> None:
@@ -28,7 +42,7 @@ def use_theme() -> None:
         palette=list(PALETTE),
         font="DejaVu Sans",  # ships with matplotlib, so figures look the same everywhere
         rc={
-            "figure.figsize": (6.4, 3.6),
+            "figure.figsize": (WIDEST, 3.2),
             "figure.dpi": 100,
             "figure.constrained_layout.use": True,
             "font.size": 11,

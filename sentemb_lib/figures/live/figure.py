@@ -1,7 +1,5 @@
 """A live figure: its data beside a static fallback, which a script replaces where it can run."""
 
-import base64
-import io
 import json
 from collections.abc import Iterable
 from html import escape
@@ -14,6 +12,7 @@ from numpy.typing import ArrayLike
 
 from ...vectors import WordVectors
 from ...vectors.shipping import packed, vocabulary
+from ..picture import encoded
 from ..plots import group_colours, map_size, scatter_groups
 from .scripts import notebook_script, stylesheet
 
@@ -52,10 +51,8 @@ def lexicon(
 
 def picture(ax: Any, alt: str) -> str:
     """Close a plot, and return it as an image with a description under it."""
-    png = io.BytesIO()
-    ax.figure.savefig(png, format="png", dpi=130)
+    source = "data:image/png;base64," + encoded(ax.figure, "png", 130)
     plt.close(ax.figure)
-    source = f"data:image/png;base64,{base64.b64encode(png.getvalue()).decode()}"
     return f'<img src="{source}" alt="{escape(alt)}">{paragraph(alt)}'
 
 

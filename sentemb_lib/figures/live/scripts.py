@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from ..theme import COLOURS, PALETTE
+from ..theme import COLOURS
 
 FOLDER = Path(__file__).parents[1] / "js"
 _IMPORT = re.compile(r'^import (\{[^}]*\}) from "\./(\w+)\.js";$', re.MULTILINE)
@@ -44,5 +44,5 @@ def site_script() -> str:
 
 def stylesheet() -> str:
     """Return the figures' CSS, with each role's colour as a variable such as ``--live-method``."""
-    roles = "".join(f"--live-{k}:{v};" for k, v in (COLOURS | {"shade": PALETTE[5]}).items())
+    roles = "".join(f"--live-{k}:{v};" for k, v in COLOURS.items())
     return f":root{{{roles}}}\n" + (FOLDER / "live.css").read_text(encoding="utf-8")
