@@ -18,12 +18,12 @@ html:
     Quoted texts, model weights and other people's software keep their own terms: see
     <a href="chapters/sources.html">Data and licences</a>.
 
-# Set the address of your public repository here, and each chapter gets launch buttons.
+# Set the address of your public repository here, and each chapter gets links to Colab and Binder.
 repository:
   url: ""
   branch: main
 launch_buttons:
-  binderhub_url: "" # leave this empty: sentemb_book/build/launch.py makes the buttons
+  binderhub_url: "" # leave this empty: sentemb_book/extension/lesson_line.py makes the links
 
 sphinx:
   extra_extensions:
@@ -47,9 +47,10 @@ sphinx:
       navbar_persistent: [] # otherwise the mobile menu is dead
       show_toc_level: 2
       use_download_button: false
+      use_fullscreen_button: false
     math_numfig: true
     nb_ipywidgets_js: {} # no scripts from a CDN
     nb_merge_streams: true
     nb_render_markdown_format: myst
-    nb_code_prompt_show: "Show the code"
+    nb_code_prompt_show: "Code"
     nb_code_prompt_hide: "Hide the code"

@@ -15,8 +15,8 @@ from small_book import HEAD, built, chapter, write_book
 
 from sentemb_book import cli
 from sentemb_book.build import results, site
-from sentemb_book.build.launch import buttons
 from sentemb_book.build.runner import ChapterError
+from sentemb_book.extension.lesson_line import links
 from sentemb_book.pages import ROOT, Page, pages
 
 
@@ -83,12 +83,12 @@ def test_a_first_build_prints_only_its_progress(tmp_path):
 
 def test_launch_buttons_need_a_repository_and_take_any_host():
     page = Page(ROOT / "chapters" / "sif.md")
-    assert "http" not in buttons(page, "", "main")
-    assert "/git/https%3A%2F%2Fexample.org%2Fa/v%2F1?" in buttons(
-        page, "https://example.org/a", "v/1"
+    assert "http" not in "".join(links(page, "", "main"))
+    assert "/git/https%3A%2F%2Fexample.org%2Fa/v%2F1?" in "".join(
+        links(page, "https://example.org/a", "v/1")
     )
     with pytest.raises(ValueError, match="repository's web page"):
-        buttons(page, "git@example.org:a.git", "main")
+        links(page, "git@example.org:a.git", "main")
 
 
 def test_the_pdf_says_at_once_what_stands_in_its_way(tmp_path, monkeypatch, capsys):

@@ -79,10 +79,11 @@ def test_a_practice_notebook_has_places_to_answer_and_no_cell_gives_one_away(exp
         assert task.source() in cells[answer + 2].outputs[0].data["text/markdown"]
 
 
-def test_diagrams_are_there_before_the_notebook_is_run(exported):
-    cells = [c for path in exported.iterdir() for c in nbformat.read(path, as_version=4).cells]
-    diagrams = [cell for cell in cells if "figures.Diagram(" in cell.source]
-    assert len(diagrams) >= 7 and all("image/png" in c.outputs[0].data for c in diagrams)
+@pytest.mark.parametrize("page", [page for page in pages() if page.exported], ids=lambda p: p.name)
+def test_diagrams_and_colours_are_there_before_the_notebook_is_run(exported, page):
+    text = prose(exported / f"{page.name}.ipynb")
+    assert text.count('src="data:image/png;base64,iVBOR') == page.text.count("} diagrams/")
+    assert text.count(r"\textcolor{#") == page.text.count(r"\class{")
 
 
 def test_a_readers_edits_are_never_overwritten(exported, tmp_path):

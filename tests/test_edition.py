@@ -8,12 +8,12 @@ from small_book import built, chapter, write_book
 
 from sentemb_book import edition, wheel
 from sentemb_book.build import site
-from sentemb_book.build.launch import buttons
 from sentemb_book.course.guide import handouts
 from sentemb_book.course.labs import authoring
 from sentemb_book.course.slides import lectures
 from sentemb_book.export import notebooks
 from sentemb_book.export.first_cell import first_cell
+from sentemb_book.extension.lesson_line import links
 from sentemb_book.pages import ROOT, pages
 
 
@@ -80,9 +80,13 @@ def test_the_course_follows_the_title(copy):
 
 def test_a_repository_gives_a_colab_button_and_a_place_to_install_from(copy):
     page, url = pages(copy)[0], "https://github.com/OWNER/BOOK"
-    assert "colab.research" not in buttons(page, "", "main") and "published=''" in first_cell(copy)
+    assert "colab.research" not in "".join(
+        links(page, "", "main")
+    ) and "published=''" in first_cell(copy)
     edit(copy / "_config.yml", 'url: ""\n  branch', f"url: {url}\n  branch")
-    assert "google.com/github/OWNER/BOOK/blob/notebooks/index.ipynb" in buttons(page, url, "main")
+    assert "google.com/github/OWNER/BOOK/blob/notebooks/index.ipynb" in "".join(
+        links(page, url, "main")
+    )
     assert f"published='{url}/raw/notebooks/{wheel.NAME}'" in first_cell(copy)
 
 
@@ -90,6 +94,6 @@ def test_a_repository_elsewhere_is_never_installed_since_it_holds_the_solutions(
     url = "https://example.org/OWNER/BOOK"
     edit(copy / "_config.yml", 'url: ""\n  branch', f"url: {url}\n  branch")
     assert url not in first_cell(copy)
-    assert wheel.NAME in buttons(pages(copy)[0], url, "main")
+    assert wheel.NAME in "".join(links(pages(copy)[0], url, "main"))
     edit(copy / "_config.yml", "html:\n", "html:\n  baseurl: https://example.org/site/\n")
     assert f"published='https://example.org/site/notebooks/{wheel.NAME}'" in first_cell(copy)

@@ -5,7 +5,9 @@ from itertools import groupby
 
 import pytest
 
-from sentemb_book.pages import code_cells, pages, read_notebook
+from sentemb_book import markdown
+from sentemb_book.pages import Page, code_cells, pages, read_notebook
+from sentemb_book.reading_time import minutes
 
 ESSAYS = ["field", "bias", "refreshers"]
 LESSONS = [p for p in pages() if p.number and p.kind == "lesson" and p.name not in ESSAYS]
@@ -52,8 +54,61 @@ def test_a_papers_lesson_has_a_control_in_view_with_a_try_and_a_notice(page):
 def test_a_lesson_opens_with_a_question_and_closes_with_what_to_remember(page):
     opening, *sections = prose(page).split("\n## ")
     assert "?" in opening
-    assert any(section.startswith("What to remember") for section in sections[-2:])
+    assert sections[-2].startswith("What to remember")
     assert "{exercise}" not in page.text and "Claims(" not in page.text
+
+
+@every_lesson
+def test_a_lesson_has_a_picture_before_its_first_heading(page):
+    assert "name: fig-" in page.text.split("\n## ")[0]
+
+
+@every_lesson
+def test_a_lesson_ends_with_questions_that_answer_back_and_a_link_to_the_next_page(page):
+    heading, _, closing = page.text.split("\n## ")[-1].partition("\n")
+    assert heading == "Check yourself"
+    tokens, questions = markdown.parse(closing), []
+    for is_choice, run in groupby(map(markdown.directive, tokens), bool):
+        if is_choice:
+            questions.append(list(run))
+    assert len(questions) in (2, 3)
+    for choices in questions:
+        kinds = sorted(choice.options["class-container"] for choice in choices)
+        assert kinds[:2] == ["choice right", "choice wrong"] and kinds[-1] == "choice wrong"
+        assert all(len(choice.body.split()) > 5 for choice in choices)
+    following = pages()[pages().index(page) + 1]
+    assert f"{following.name}.md" in closing.rpartition(":::")[2]
+
+
+@pytest.mark.parametrize("page", [p for p in LESSONS if p.chapter in PAPERS], ids=lambda p: p.name)
+def test_a_papers_lesson_that_derives_something_annotates_an_equation(page):
+    if page.text.count("$$ (eq-") > 1:
+        assert r"\class{" in page.text and re.search(r"\\(under|over)brace", page.text)
+
+
+def test_the_minutes_count_prose_equations_and_open_code_but_nothing_folded(tmp_path):
+    (tmp_path / "chapters").mkdir()
+    page = Page(tmp_path / "chapters" / "a.md")
+    code = "x = 1\n" * 100
+    folded = f"```{{code-cell}}\n:tags: [hide-input]\n{code}```\n"
+    folded += f":::{{dropdown}} More\n{'word ' * 2000}\n:::\n"
+    shown = ["word " * 2000, "$$x$$\n\n" * 25, f"```{{code-cell}}\n{code}```"]
+    for count, expected in [(0, 5), (1, 10), (2, 20), (3, 25)]:
+        page.path.write_text("\n\n".join([*shown[:count], folded]), encoding="utf-8")
+        assert minutes(page) == expected
+
+
+def test_a_newcomer_reaches_the_first_paper_within_twenty_minutes():
+    assert sum(map(minutes, pages()[:2])) <= 20
+
+
+@pytest.mark.parametrize("page", pages(), ids=lambda page: page.name)
+def test_no_shade_is_called_dark_or_pale_since_the_dark_theme_turns_it_over(page):
+    words = r"\b(dark(er|est)?|pale(r|st)?|blue(r|st)|black|white)\b(?! (theme|space))"
+    about_pictures = [
+        line for line in page.source.splitlines() if re.search(r"alt[:=]|caption:|\*\*Notice", line)
+    ]
+    assert [line for line in about_pictures if re.search(words, line, re.I)] == []
 
 
 @pytest.mark.parametrize("page", [p for p in pages() if p.runs], ids=lambda page: page.name)

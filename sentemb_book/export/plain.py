@@ -124,11 +124,11 @@ class Rewriter:
         if found and found.name in ("task", "climb"):
             written = tasks.for_notebook(found.name, found.title, found.body)
             return markdown.rewrite(written, self._block)
-        if found and found.name == "container" and found.title == "site-only":
+        if found and found.name == "container" and "site-only" in found.title.split():
             return ""
         if found and found.name == "container":
             return markdown.rewrite(found.body, self._block)
-        if found and found.name == "figure":
+        if found and found.name in ("figure", "image"):
             return self._diagram(found)
         if not found or found.is_code:
             return None
@@ -145,9 +145,10 @@ class Rewriter:
         """Return a cell that holds its own picture, so that a notebook is one file."""
         picture = base64.b64encode(diagrams.png(self._folder / figure.title)).decode()
         source, alt = f"data:image/png;base64,{picture}", escape(figure.options.get("alt", ""))
-        image = f'<img alt="{alt}" width="420" src="{source}">'
-        shown = f"{image}\n\n**Figure.** {self._inline(figure.body)}\n"
-        return shown if self._depth else f"+++\n\n{shown}\n+++"
+        shown = f'<img alt="{alt}" width="420" src="{source}">'
+        if figure.body:
+            shown += f"\n\n**Figure.** {self._inline(figure.body)}"
+        return shown if self._depth else f"+++\n\n{shown}\n\n+++"
 
     def _in_code(self, found: re.Match[str]) -> str:
         """Rewrite a link or a role inside a Python string, which may be an f-string."""

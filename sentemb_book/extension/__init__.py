@@ -14,9 +14,7 @@ from sphinx.util.docutils import SphinxDirective
 
 from .. import edition, wheel
 from ..build import equation_table, excerpts, in_browser
-from ..build.launch import buttons
-from ..pages import Page
-from . import outdated, pictures, supply
+from . import lesson_line, outdated, pictures, supply
 
 # The parts of MathJax's 24 MB that the site uses: TeX in, HTML out, and English accessibility.
 _MATHJAX = [
@@ -82,15 +80,6 @@ def _copy_mathjax(site: Path) -> None:
         shutil.copyfile(path, target)
 
 
-def _add_buttons(app: Sphinx, doctree: nodes.document, docname: str) -> None:
-    """Put links under a page's title: to its notebook, and to places where that can run."""
-    page, title = Page(Path(app.srcdir, f"{docname}.md")), doctree.next_node(nodes.title)
-    if title is not None and page.exported and app.builder.name == "html":
-        theme = app.config.html_theme_options
-        html = buttons(page, theme.get("repository_url"), theme.get("repository_branch"))
-        title.parent.insert(1, nodes.raw("", html, format="html"))
-
-
 def _write_shared_files(app: Sphinx, error: Exception | None) -> None:
     if error or app.builder.format != "html":
         return
@@ -114,10 +103,19 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.connect("missing-reference", _equation_left_out)
     app.connect("html-page-context", _drop_thebe, priority=900)
     app.connect("html-page-context", _link_footer)
-    for hook in (excerpts.write, _add_buttons):
+    for hook in (excerpts.write, lesson_line.add):
         app.connect("doctree-resolved", hook)
     app.connect("build-finished", _write_shared_files)
-    for name in ("colours.css", "diagram.css", "book.css", "live.css", "controls.css"):
+    for name in (
+        "colours.css",
+        "diagram.css",
+        "book.css",
+        "look.css",
+        "lesson.css",
+        "landing.css",
+        "live.css",
+        "controls.css",
+    ):
         app.add_css_file(name, priority=900)
     for name in ("finding.js", "book.js", "equations.js", "live.js", "controls.js"):
         app.add_js_file(name)

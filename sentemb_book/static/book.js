@@ -65,7 +65,7 @@ function sentembLoad(name) {
 
   /** From file://, a browser ignores `download`, and would show the notebook's JSON instead. */
   async function download(event) {
-    const link = event.target.closest("p.notebook a[download]");
+    const link = event.target.closest(".lesson-line a[download]");
     if (!link || location.protocol !== "file:" || !link.pathname.endsWith(".ipynb")) return;
     event.preventDefault();
     const name = decodeURIComponent(link.pathname.split("/").at(-1));
@@ -73,6 +73,15 @@ function sentembLoad(name) {
     Object.assign(document.createElement("a"), { href: URL.createObjectURL(file), download: name }).click();
   }
 
+  /** Open or fold all the code that only sets up or draws. */
+  function toggleCode({ target }) {
+    if (!target.matches(".all-code")) return;
+    const open = target.classList.toggle("on");
+    for (const code of document.querySelectorAll("details.hide")) code.open = open;
+    target.textContent = open ? "Fold the code again" : "Show all code";
+  }
+
+  addEventListener("click", toggleCode);
   addEventListener("click", download);
   addEventListener("DOMContentLoaded", () => {
     holdPlace();

@@ -1,7 +1,7 @@
 // Runs in one page of the built site, and replaces its content with the whole book's.
 
 // What only makes sense on a screen. The code that draws a figure goes, and the figure stays.
-const SCREEN_ONLY = "script, source, .headerlink, .notebook, .toctree-wrapper, details.hide, .sd-summary-state-marker, " +
+const SCREEN_ONLY = "script, .headerlink, .lesson-line, .start, .toctree-wrapper, details.hide, .sd-summary-state-marker, " +
   ".no-python, .task .actions, .climb, .site-only, .control-inputs";
 
 function make(tag, className, ...children) {
@@ -14,12 +14,14 @@ function make(tag, className, ...children) {
 function extract([address, markup], addresses) {
   const page = new DOMParser().parseFromString(markup, "text/html");
   const article = make("div", "page", ...page.querySelector("article").childNodes);
+  const chapter = article.querySelector(".lesson-line")?.classList[1];
+  if (chapter) article.style.setProperty("--accent", `var(--${chapter}, var(--sentence))`);
   article.querySelectorAll(SCREEN_ONLY).forEach((element) => element.remove());
   article.querySelectorAll("details").forEach((details) => (details.open = true));
   article.querySelectorAll(".dropdown").forEach((box) => box.classList.remove("dropdown"));
 
   article.id = `page${addresses.indexOf(address)}`;
-  for (const element of article.querySelectorAll("[id]")) element.id = `${article.id}-${element.id}`;
+  for (const element of article.querySelectorAll("[id]:not(marker)")) element.id = `${article.id}-${element.id}`;
   for (const link of article.querySelectorAll("a[href]")) {
     const target = new URL(link.getAttribute("href"), address);
     const number = addresses.indexOf(target.href.split("#")[0]);

@@ -64,7 +64,7 @@ export const button = (label, onclick) => html("button", { type: "button", oncli
 export const row = (...children) => html("div", { class: "controls" }, children);
 export const status = () => html("p", { role: "status" });
 
-/** A style from the page's colour at 0 to blue at 1. */
+/** A style from the page's colour at 0 to a weight's colour at 1. */
 export const tint = (x) =>
   `background:color-mix(in srgb,var(--live-tint) ${(100 * Math.min(x, 1)).toFixed(1)}%,var(--live-paper))`;
 

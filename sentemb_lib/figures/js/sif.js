@@ -12,7 +12,7 @@ export function render(data, el) {
   const a = slider("a", 0, data.a.length - 1, 1, data.start);
   const [removal, result] = [toggle("Remove the common direction"), status()];
 
-  mount(el, [boxes[0], shown[0], boxes[1], shown[1], row(a, removal), result], () => {
+  mount(el, [boxes[0], shown[0], boxes[1], shown[1], result, row(a, removal)], () => {
     const [value, u] = [data.a[a.input.value], data.u[a.input.value]];
     a.say(String(Number(value.toPrecision(1))));
     const sides = boxes.map((box, i) => {
@@ -35,8 +35,8 @@ export function render(data, el) {
     }
     const [sif, average] = ["v", "plain"].map((key) => cosine(sides[0][key], sides[1][key]));
     result.replaceChildren(
-      ...["Cosine under SIF: ", html("b", {}, fixed(sif))],
-      ...[". Under the plain average: ", html("b", {}, fixed(average)), "."],
+      html("span", { class: "answer" }, "Cosine under SIF: ", html("b", {}, fixed(sif))),
+      html("span", { class: "note" }, " Under the plain average: ", html("b", {}, fixed(average))),
     );
     return { sif, average, weights: sides.map((side) => side.weights) };
   });
