@@ -21,7 +21,7 @@ def tab(browser):
     tab.problems = problems = []
 
     def failed(request):
-        if "ABORTED" not in request.failure:  # as a plot's is, when another form takes its place
+        if "ABORTED" not in request.failure:  # as when a test leaves the page
             problems.append(request.url)
 
     tab.on("pageerror", lambda error: problems.append(str(error)))

@@ -29,7 +29,7 @@ PLAIN_REPEATS = """document.querySelectorAll('article pre').forEach(pre => {
 TABLES_TAKE_FOCUS = """[...document.querySelectorAll('.pst-scrollable-table-container')]
     .every(table => table.scrollWidth <= table.clientWidth || table.tabIndex == 0)"""
 
-# What a reader would find squashed, too small with no way to enlarge it, cut off, or out of view.
+# What a reader would find squashed, too small, cut off, or out of view.
 UNREADABLE = """async () => {
     await new Promise(done => requestAnimationFrame(() => setTimeout(done)));
     await Promise.all([...document.images].map(image => image.decode()));
@@ -42,10 +42,15 @@ UNREADABLE = """async () => {
     const faults = {
         squashed: all('img').filter(i =>
             Math.abs(box(i).width / box(i).height * i.naturalHeight / i.naturalWidth - 1) > 0.02),
-        // Labels are 10.5 points, on images of 200 dots an inch.
-        tiny: all('picture img').filter(i => 10.5 * 200 / 72 * i.width / i.naturalWidth < 10
-            && i.parentNode.nextSibling.hidden),
-        glaring: all('picture img').filter(i => dark != i.currentSrc.endsWith('dark.webp')),
+        // A plot's labels are 10.5 points, and it is 100 px to the inch before it shrinks.
+        tiny: all('.cell_output img').filter(i =>
+            10.5 * 100 / 72 * box(i).width / parseFloat(i.style.width || i.getAttribute('width')) < 10),
+        small: all('.diagram text').filter(t =>
+            parseFloat(getComputedStyle(t).fontSize) * Math.hypot(t.getCTM().a, t.getCTM().b) < 10),
+        spilt: all('.diagram text').filter(t => ['left', 'top', 'right', 'bottom'].some((side, i) =>
+            (box(t)[side] - box(t.ownerSVGElement)[side]) * (i < 2 ? -1 : 1) > 6)),
+        glaring: all('.cell_output img').filter(i =>
+            dark != getComputedStyle(i).filter.includes('invert')),
         cut: all('mjx-math').filter(m => !m.closest('.scrolls') && box(m).right
             > Math.min(edge, box(m.closest('div.math, .pieces, article')).right + 2)),
         unbroken: all('div.math .scrolls').filter(m => m.scrollWidth > 1.5 * m.clientWidth),
@@ -55,7 +60,8 @@ UNREADABLE = """async () => {
             .filter(t => t.scrollWidth > t.clientWidth + 1 && !t.classList.contains('has-more')),
     };
     return Object.entries(faults).flatMap(([fault, found]) =>
-        found.map(e => `${fault}: ${(e.alt ?? e.parentNode.textContent).slice(0, 60)}`));
+        found.map(e => `${fault}: ${(e.alt || e.closest('figure')?.id || e.parentNode.textContent)
+            .slice(0, 60)}`));
 }"""
 
 
@@ -102,7 +108,10 @@ def check_it_is_whole(tab, page):
     assert tab.locator("article .math").count() == tab.locator("article .math mjx-math").count()
     assert tab.locator("mjx-merror, mjx-mtext[style*='red']").count() == 0
     assert tab.locator("article img").count() >= page.text.count("plt.show()")
-    assert tab.evaluate("[...document.images].every(i => i.naturalWidth > 0 && i.alt.length > 40)")
+    assert tab.evaluate("[...document.images].every(i => i.naturalWidth > 0)")
+    assert tab.locator("article .diagram").count() == page.text.count("} diagrams/")
+    described = tab.locator("article :is(img:not(.panels img), .panels, .diagram)")
+    assert described.evaluate_all("all => all.every(e => (e.alt ?? e.ariaLabel).length > 40)")
     prose = " ".join(tab.locator("article p").all_inner_texts())
     assert not re.findall(r"\$\S.{0,40}\$|\{\w+\}`|:::", prose)
     for link in tab.locator("article a[href]").evaluate_all("all => all.map(a => a.href)"):
@@ -113,7 +122,7 @@ def check_it_is_whole(tab, page):
 
 def check_its_notebook(tab, page):
     """The notebook counts equations and exercises by itself, and must agree with the page."""
-    link = tab.get_by_role("link", name="Download this page").get_attribute("href")
+    link = tab.locator(".lesson-line > a[download]").get_attribute("href")
     cells = nbformat.read(ROOT / "_build" / "html" / "chapters" / link, as_version=4).cells
     notebook = "\n".join(["", *(cell.source for cell in cells)])
     assert re.search(r"^# .+\n", page.text, re.M)[0] in notebook

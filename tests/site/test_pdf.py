@@ -33,7 +33,7 @@ def test_the_pdf_holds_the_whole_book(tmp_path):
     assert "Always join the two lightest trees" in whole  # a hint
     assert whole.count("A t-SNE map of") == source.count("embedding_map(")  # the fallbacks
     assert sum(len(sheet.images) for sheet in sheets) >= source.count("plt.show()")
-    assert not re.findall(r"\\frac|\\lVert|\\\(|Show the code", whole)
+    assert not re.findall(r"\\frac|\\lVert|\\\(|Show all code", whole)
     assert "Prerequisites check" not in whole and "Adopt it in an afternoon" not in whole
 
     for title in ["2. SIF: a better average", "Many hops, and the penalty", "Glossary"]:

@@ -61,22 +61,6 @@ def test_the_map_is_tapped_and_dragged(phone):
     assert centre(app.locator(".chosen")) == pytest.approx((x + 50, y - 50), abs=3)
 
 
-def test_a_plot_takes_its_narrow_form_in_each_theme_and_a_diagram_enlarges(phone):
-    tab = phone("sif-build")
-    plot = tab.locator("#fig-sif-cosines img")
-    assert plot.evaluate("i => i.currentSrc").endswith("-narrow.webp")
-    assert plot.bounding_box()["height"] > 1.5 * plot.bounding_box()["width"]  # its panels stack
-    tab.evaluate("document.documentElement.dataset.theme = 'dark'")
-    tab.wait_for_function(
-        "i => i.currentSrc.endsWith('-narrow-dark.webp')", arg=plot.element_handle()
-    )
-    tab.locator("#fig-sif-pipeline img").tap()
-    large = tab.locator("dialog.enlarged img")
-    assert large.bounding_box()["width"] > 450 and "-dark" in large.get_attribute("src")
-    tab.locator("dialog.enlarged button").tap()
-    expect(large).to_have_count(0)
-
-
 @pytest.mark.parametrize("way", ["button", "outside", "link"])
 def test_the_contents_drawer_closes(phone, way):
     tab = phone("sif")
