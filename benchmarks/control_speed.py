@@ -37,7 +37,7 @@ def main() -> int:
         tab = launch(playwright).new_page()
         for page in (page for page in pages() if "figures.control(" in page.text):
             tab.goto((ROOT / "_build" / "html" / page.address).as_uri())
-            tab.evaluate("async () => { await window.MathJax?.startup?.promise }")
+            tab.evaluate("async () => { await window.sentembMaths }")
             times = tab.evaluate(_EVERY_MOVE)
             print(f"{page.name}: {len(times)} moves, the slowest in {max(times):.0f} ms")
             slowest = max(slowest, *times)

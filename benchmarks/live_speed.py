@@ -33,7 +33,7 @@ def main() -> bool:
         tab = playwright.chromium.launch(executable_path=path).new_page()
         for page in pages():
             tab.goto((ROOT / "_build" / "html" / "chapters" / f"{page.name}.html").as_uri())
-            tab.evaluate("async () => { await window.MathJax?.startup?.promise }")
+            tab.evaluate("async () => { await window.sentembMaths }")
             for figure in tab.locator(".live").all():
                 texts = [" ".join(words[i : i + 40]) for i in range(11)]
                 times = [figure.locator(".live-app").evaluate(UPDATE, text) for text in texts]

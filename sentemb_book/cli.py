@@ -34,9 +34,10 @@ def _clean(options: argparse.Namespace) -> int:
 def _fetch(options: argparse.Namespace) -> int:
     sentemb_lib.datasets.fetch(*options.names)
     if not options.names:
-        from .build.runtime import files_or_notice
+        from .build import runtime
 
-        files_or_notice()
+        runtime.typesetting()
+        runtime.files_or_notice()
     print(f"The data is ready in {sentemb_lib.datasets.home()}")
     return 0
 

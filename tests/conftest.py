@@ -1,4 +1,4 @@
-"""Shared fixtures. Only tests that ask for `real_home` see the real cache or the network."""
+"""Shared fixtures. Only `book` tests, and those that ask for `real_home`, use the network."""
 
 import os
 import shutil
@@ -8,11 +8,13 @@ import numpy as np
 import pytest
 from small_book import write_book
 
+from sentemb_book.build import runtime
 from sentemb_lib import WordVectors, datasets
 from sentemb_lib.vectors.pieces import WordPieces
 
 os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")  # as the command does, before torch loads
 REAL_HOME = datasets.home()
+TYPESETTING = runtime.TYPESETTING
 WORDS = "the a was not film movie soup stew good great bad cold hot plot actor café".split()  # noqa: SIM905
 
 
@@ -30,6 +32,12 @@ def pytest_collection_modifyitems(config, items):
     # The longest files start first, so that the two workers finish together.
     longest = ("test_every_page", "test_installed", "test_pdf", "test_colab", "test_real_data")
     items.sort(key=lambda item: item.path.stem not in longest)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item):
+    """The quick tests, and their fixtures, build sites without fetching MathJax or the fonts."""
+    runtime.TYPESETTING = TYPESETTING if item.get_closest_marker("book") else {}
 
 
 @pytest.hookimpl(wrapper=True)

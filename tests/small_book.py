@@ -6,6 +6,9 @@ from sentemb_book.pages import ROOT
 
 KERNEL = "{name: python3, display_name: Python 3, language: python}"
 HEAD = f"---\nfile_format: mystnb\nkernelspec: {KERNEL}\n---\n"
+# For another process, which must not fetch MathJax or the fonts either.
+OFFLINE = "from sentemb_book.build import runtime; runtime.TYPESETTING = {}"
+BUILD = f"{OFFLINE}; from sentemb_book.build.site import *; build(Path('_build'), root=Path.cwd())"
 
 
 def chapter(title, *cells):

@@ -11,7 +11,7 @@ import zipfile
 import psutil
 import pytest
 from hatchling.builders.wheel import WheelBuilder
-from small_book import HEAD, built, chapter, write_book
+from small_book import BUILD, HEAD, OFFLINE, built, chapter, write_book
 
 from sentemb_book import cli
 from sentemb_book.build import results, site
@@ -60,7 +60,7 @@ def test_jupyter_book_builds_it_too_and_one_setting_adds_the_launch_buttons(book
     config = re.sub(r"  url: .*", "  url: https://github.com/owner/name.git", config)
     (book / "_config.yml").write_text(config, encoding="utf-8")
     (book / "chapters" / "two.md").write_text("# Two\n", encoding="utf-8")
-    command = "from jupyter_book.cli.main import main; main()"
+    command = f"{OFFLINE}; from jupyter_book.cli.main import main; main()"
     subprocess.run([sys.executable, "-c", command, "build", "-W", "."], cwd=book, check=True)
     one, two = ((book / f"_build/html/chapters/{n}.html").read_bytes() for n in ("one", "two"))
     assert b"42042" in one and b"Binder" not in two
@@ -73,8 +73,7 @@ def test_jupyter_book_builds_it_too_and_one_setting_adds_the_launch_buttons(book
 def test_a_first_build_prints_only_its_progress(tmp_path):
     """The hub's client logs each request, and a theme turns such logging on as it is imported."""
     book = write_book(tmp_path / "book", one=chapter("One", "1"))
-    script = "from sentemb_book.build.site import *; build(Path('_build'), root=Path.cwd())\n"
-    script += "import logging; logging.getLogger('httpx').info('HTTP Request: GET')"
+    script = BUILD + "\nimport logging; logging.getLogger('httpx').info('HTTP Request: GET')"
     done = subprocess.run([sys.executable, "-c", script], cwd=book, capture_output=True, check=True)
     progress = rb"(Writing the|Running one|Finished one|You can|Results|On the site|The book is)"
     assert done.stderr == b""
@@ -140,8 +139,7 @@ def test_a_build_that_was_killed_resumes(book, tmp_path, home):
     wait = f"import pathlib, time\nflag = pathlib.Path({str(flag)!r})\n"
     wait += "if not flag.exists():\n    flag.touch()\n    time.sleep(600)\n111 * 111"
     (book / "chapters" / "two.md").write_text(chapter("Two", wait), encoding="utf-8")
-    script = "from sentemb_book.build.site import *; build(Path('_build'), root=Path.cwd())"
-    build = psutil.Popen([sys.executable, "-c", script], cwd=book)
+    build = psutil.Popen([sys.executable, "-c", BUILD], cwd=book)
     while not (flag.exists() and list(home.glob("results/*.json"))):
         assert build.poll() is None
         time.sleep(0.1)

@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 import pytest
-from small_book import built, chapter, write_book
+from small_book import BUILD, built, chapter, write_book
 
 from sentemb_book.build import cleaning, results, site
 from sentemb_book.pages import ROOT, pages
@@ -65,8 +65,7 @@ def test_results_follow_a_package_that_only_their_page_imports(key, monkeypatch)
 
 def test_two_builds_into_one_folder_take_turns(tmp_path):
     book = write_book(tmp_path / "book", one=chapter("One", "print(6 * 7 * 1001)"))
-    script = "from sentemb_book.build.site import *; build(Path('_build'), root=Path.cwd())"
-    command = [sys.executable, "-c", script]
+    command = [sys.executable, "-c", BUILD]
     both = [subprocess.Popen(command, cwd=book, stdout=subprocess.PIPE) for _ in range(2)]
     said = b"".join(build.communicate()[0] for build in both)
     assert [build.returncode for build in both] == [0, 0] and "42042" in built(book, "one")

@@ -8,13 +8,12 @@ import time
 
 import psutil
 import pytest
-from small_book import built, chapter, write_book
+from small_book import BUILD, built, chapter, write_book
 
 from sentemb_book.build import schedule, site
 from sentemb_book.build.runner import ChapterError
 from sentemb_book.pages import pages
 
-BUILD = "from sentemb_book.build.site import *; build(Path('_build'), root=Path.cwd())"
 IMPATIENT = f"from sentemb_book.build import site; site._PATIENCE = 0; {BUILD}"
 
 

@@ -1,4 +1,4 @@
-"""Fetching what runs Python in the page, from a server of our own, and a book without it."""
+"""Fetching what runs in the browser, from a server of our own, and a book without it."""
 
 import hashlib
 import ssl
@@ -11,6 +11,7 @@ import pytest
 from small_book import built, chapter, write_book
 
 from sentemb_book.build import runtime, site
+from sentemb_book.course.marking.feedback import written_page
 
 
 @pytest.fixture
@@ -22,9 +23,9 @@ def served(tmp_path, monkeypatch):
     handler = partial(SimpleHTTPRequestHandler, directory=tmp_path / "cdn")
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
-        digests = {"lib/a.js": hashlib.sha256(b"good").hexdigest()}
+        digest = hashlib.sha256(hashlib.sha256(b"good").hexdigest().encode()).hexdigest()
         monkeypatch.setattr(runtime, "CDN", f"http://127.0.0.1:{server.server_port}")
-        monkeypatch.setattr(runtime, "PACKAGES", {"tiny@1.0": digests})
+        monkeypatch.setattr(runtime, "PYTHON", [runtime.Package("tiny@1.0", ["lib/a.js"], digest)])
         monkeypatch.setattr(runtime, "get_wheel", lambda *_: tmp_path / "numpy.whl")
         monkeypatch.setattr(runtime.shutil, "which", lambda *_, **__: None)
         yield path
@@ -76,3 +77,22 @@ def test_without_the_runtime_the_book_builds_and_says_what_is_missing(served, tm
     page = built(book, "practice")
     assert "built without Pyodide" in page and "def weight(p, a):" in page
     assert "codemirror" not in page
+
+
+def test_mathjax_and_the_fonts_keep_their_folders_in_the_site(served, tmp_path, monkeypatch):
+    monkeypatch.setattr(runtime, "TYPESETTING", {"tiny": runtime.PYTHON[0]})
+    book = write_book(tmp_path / "book", one="# One\n")
+    site.build(book / "_build", root=book)
+    assert (book / "_build/html/_static/tiny/lib/a.js").read_bytes() == b"good"
+
+
+def test_without_mathjax_a_build_stops_at_once_and_marking_goes_on(
+    served, book, monkeypatch, capsys
+):
+    monkeypatch.setattr(runtime, "TYPESETTING", {"tiny": runtime.PYTHON[0]})
+    served.unlink()
+    with pytest.raises(OSError, match="(?s)Could not fetch tiny@1.0.*Try again with a network"):
+        site.build(book / "_build", root=book)
+    assert "Running" not in capsys.readouterr().out
+    assert "Written answers" in written_page([], [])
+    assert "shows formulas as TeX" in capsys.readouterr().out

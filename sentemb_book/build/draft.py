@@ -17,7 +17,7 @@ from jupyter_book.sphinx import build_sphinx
 from sentemb_lib.files.keys import cache_key, checksums
 
 from ..pages import pages
-from . import in_browser, results
+from . import in_browser, results, runtime
 
 NAME = ".sentemb-draft"
 
@@ -27,6 +27,7 @@ class Draft:
 
     def __init__(self, folder: Path, root: Path) -> None:
         self.folder, self.root, self.html = folder, root, folder / "html"
+        runtime.typesetting()  # so that a build that cannot fetch MathJax stops before its work
         self.python = in_browser.wanted(root)
         self.key = cache_key(repr([str(folder), _other_sources(root), _installed(), self.python]))
         self.is_clean = True

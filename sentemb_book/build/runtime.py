@@ -1,14 +1,16 @@
-"""Fetch what runs Python in the page: Pyodide, NumPy built for it, and the CodeMirror editor.
+"""Fetch what runs in the reader's browser: MathJax, the fonts, Pyodide, NumPy and CodeMirror.
 
-Each file is pinned to a checksum and kept in the cache. npm fetches them if it is installed, so
+Each package is pinned to a checksum and kept in the cache. npm fetches them if it is installed, so
 that a user's mirror applies. If it is missing or fails, a CDN has the same packages.
 """
 
+import hashlib
 import shutil
 import ssl
 import subprocess
 import tarfile
 import urllib.request
+from dataclasses import dataclass
 from functools import partial
 from http.client import HTTPException
 from pathlib import Path
@@ -20,37 +22,95 @@ from sentemb_lib.files.download import DownloadError, Wheel, get_wheel
 from sentemb_lib.files.home import home, read_or_make
 
 CDN = "https://cdn.jsdelivr.net/npm"
-PACKAGES = {
-    "pyodide@314.0.8": {
-        "pyodide.mjs": "1bb8cc14f9405aaa7cd4e00c12edd0a8539de9cc026618d6ee5a9663f367dc70",
-        "pyodide.asm.mjs": "22514b8be6980e28a02c8b1d6387ce8dfe666fc4edf8d547cff5dce29ff4d972",
-        "pyodide.asm.wasm": "e14d49ceca9b4a0e274ea918f3a898de2d3880b6e5573a6cfe1a2267ecc70329",
-        "python_stdlib.zip": "2bd3394a145bfbbe5bbc9d9d6ab9136abbb986c6fef6c142b3a2962227aa5c28",
-        "pyodide-lock.json": "5dc2fc119108bc148c7457dc86e7675b5c87e1cafd420b9c34c1eaef7b36c010",
-    },
-    "codemirror@5.65.21": {
-        "lib/codemirror.css": "eb494ea972d2661ef86f7f6ac656dd6786d721e49c9c1b46e1eb967e4b6f9bf3",
-        "lib/codemirror.js": "e98aac5ffa07bae58acd4ff07c4293059f8921c0ae0eba506929d8c6f41c9288",
-        "mode/python/python.js": "19a59ca387addb04e95002c9adbe2b8c231427ce49369ac537107e3088a6947c",
-        "LICENSE": "168a4becc968f5001e2ee2e0291b6e4daabafc1894a11ade1e11d56e96096e07",
-    },
+
+
+@dataclass(frozen=True)
+class Package:
+    """Some files of a package on npm. ``digest`` is the SHA-256 of their SHA-256s, in order."""
+
+    name: str
+    files: list[str]
+    digest: str
+
+    @property
+    def stem(self) -> str:
+        """The name that npm gives its archive, and the cache its folder."""
+        return self.name.removeprefix("@").replace("/", "-").replace("@", "-")
+
+
+def _text_font(family: str, digest: str) -> Package:
+    faces = [
+        f"files/{family}-{subset}-wght-{style}.woff2"
+        for subset in ("latin", "latin-ext", "greek")
+        for style in ("normal", "italic")
+    ]
+    return Package(f"@fontsource-variable/{family}@5.3.2", [*faces, "LICENSE"], digest)
+
+
+_MATHJAX_PARTS = "startup core input/tex output/chtml a11y/assistive-mml"
+_TEX_EXTENSIONS = "amscd bbox boldsymbol braket cancel color enclose extpfeil html unicode verb"
+_TEX_FACES = "b bi brk c cb f fb i lo m mi n ob os s3 s4 so ss ssb ssi v zero"
+WHOLE_MATHJAX = "tex-mml-svg-mathjax-tex.js"  # needs no other file. The site does not carry it.
+# By their folders in the site's _static. MathJax's TeX font has no ranges that load later.
+TYPESETTING = {
+    "mathjax": Package(
+        "mathjax@4.1.3",
+        [f"{part}.js" for part in _MATHJAX_PARTS.split()]
+        + [f"input/tex/extensions/{name}.js" for name in _TEX_EXTENSIONS.split()],
+        "fd2ac98660e78301a67895c69b0f2d313d91074ae64eac7a7545d393018a2b41",
+    ),
+    "mathjax/font": Package(
+        "@mathjax/mathjax-tex-font@4.1.3",
+        ["chtml.js", WHOLE_MATHJAX]
+        + [f"chtml/woff2/mjx-tex-{face}.woff2" for face in _TEX_FACES.split()],
+        "c2b623583bfbda86260a7e3a020fdceaadd45fa623b2351efd3d39baa8181720",
+    ),
+    "fonts/source-serif-4": _text_font(
+        "source-serif-4", "adeba19da9c61295e65ab69e999ab9eeffc303de629c63437ffcdfc6bd8750cc"
+    ),
+    "fonts/source-sans-3": _text_font(
+        "source-sans-3", "46bc4af45753b707041ea9381fca8ae84d91cb1e220fdee8a1acea613cc37fd1"
+    ),
 }
+PYTHON = [
+    Package(
+        "pyodide@314.0.8",
+        [
+            "pyodide.mjs",
+            "pyodide.asm.mjs",
+            "pyodide.asm.wasm",
+            "python_stdlib.zip",
+            "pyodide-lock.json",
+        ],
+        "eec57347c926aa224efcbe2b78c3c613aee8ec6dc66e72424f7eeab441d86c62",
+    ),
+    Package(
+        "codemirror@5.65.21",
+        ["lib/codemirror.css", "lib/codemirror.js", "mode/python/python.js", "LICENSE"],
+        "36a21478cd94fb082f793f2cfc5de7dec40325291794f614abfaa628b0c0b1bc",
+    ),
+]
 NUMPY = Wheel(
     "numpy",
-    "2.6.0rc1",
-    5_271_487,
-    "e716de8a724cf127b8a0accf200d13cc1f985021dfa99894085ea60c16755da8",
+    "2.6.0",
+    5_494_273,
+    "25d2d483a1f15de63ea4a840f2ba0995bcf6e752a51394d67d3460632022a7fc",
     built_for=("314", "pyemscripten_2026_0_wasm32"),
 )
 
 
+def typesetting() -> dict[str, Path]:
+    """Return the files of MathJax and the fonts, by their paths in the site's ``_static``."""
+    return {
+        f"{folder}/{name}": path
+        for folder, package in TYPESETTING.items()
+        for name, path in _cached(package).items()
+    }
+
+
 def files() -> dict[str, Path]:
-    """Return every file by its name, first fetching those that the cache lacks."""
-    found: dict[str, Path] = {}
-    for package, digests in PACKAGES.items():
-        folder = home() / "downloads" / package.replace("@", "-")
-        read_or_make(folder, partial(_if_intact, digests), partial(_fetch, package, folder))
-        found |= {Path(name).name: folder / Path(name).name for name in digests}
+    """Return the files that run Python in the page, by their names."""
+    found = {path.name: path for package in PYTHON for path in _cached(package).values()}
     return found | {"numpy.whl": get_wheel(NUMPY, "NumPy for the page")}
 
 
@@ -63,14 +123,23 @@ def files_or_notice() -> dict[str, Path]:
         return {}
 
 
-def _if_intact(digests: dict[str, str], folder: Path) -> Path | None:
-    paths = {folder / Path(name).name: digest for name, digest in digests.items()}
-    return folder if all(p.is_file() and sha256(p) == d for p, d in paths.items()) else None
+def _cached(package: Package) -> dict[str, Path]:
+    """Return where each of a package's files is, first fetching them if the cache lacks one."""
+    folder = home() / "downloads" / package.stem
+    return read_or_make(folder, partial(_if_intact, package), partial(_fetch, package, folder))
 
 
-def _fetch(package: str, placed: Path, draft: Path) -> None:
-    print(f"Fetching {package}, for Python in the page ...")
-    names, npm = PACKAGES[package], shutil.which("npm")
+def _if_intact(package: Package, folder: Path) -> dict[str, Path] | None:
+    paths = {name: folder / Path(name).name for name in package.files}
+    if not all(path.is_file() for path in paths.values()):
+        return None
+    digests = "".join(sha256(path) for path in paths.values())
+    return paths if hashlib.sha256(digests.encode()).hexdigest() == package.digest else None
+
+
+def _fetch(package: Package, placed: Path, draft: Path) -> None:
+    print(f"Fetching {package.name} ...")
+    npm = shutil.which("npm")
     ways = {"npm": partial(_from_npm, npm, package, draft.parent)} if npm else {}
     ways[CDN] = partial(_from_cdn, package)
     problems = ""
@@ -83,19 +152,20 @@ def _fetch(package: str, placed: Path, draft: Path) -> None:
             continue
         for name, content in contents.items():
             (draft / Path(name).name).write_bytes(content)
-        if _if_intact(names, draft):
+        if _if_intact(package, draft):
             return
         problems += f"\n    from {source}: a file has the wrong checksum"
     raise DownloadError(
-        f"Could not fetch {package}{problems}\nTry again with a network. Or, on another machine, "
-        f"run\n    npm pack {package}\nand put its {', '.join(names)} directly in\n    {placed}"
+        f"Could not fetch {package.name}{problems}\nTry again with a network. Or, on another "
+        f"machine, run\n    npm pack {package.name}\nand put its {', '.join(package.files)} "
+        f"directly in\n    {placed}"
     )
 
 
-def _from_npm(npm: str, package: str, scratch: Path) -> dict[str, bytes]:
+def _from_npm(npm: str, package: Package, scratch: Path) -> dict[str, bytes]:
     options = ["--ignore-scripts", "--fetch-retries=0", "--fetch-timeout=60000", "--loglevel=error"]
     done = subprocess.run(
-        [npm, "pack", package, *options],
+        [npm, "pack", package.name, *options],
         cwd=scratch,
         capture_output=True,
         encoding="utf-8",
@@ -104,16 +174,16 @@ def _from_npm(npm: str, package: str, scratch: Path) -> dict[str, bytes]:
     )
     if done.returncode:
         raise OSError(" ".join(done.stderr.splitlines()[:3]))
-    with tarfile.open(scratch / f"{package.replace('@', '-')}.tgz") as archive:
-        members = {name: archive.extractfile(f"package/{name}") for name in PACKAGES[package]}
+    with tarfile.open(scratch / f"{package.stem}.tgz") as archive:
+        members = {name: archive.extractfile(f"package/{name}") for name in package.files}
         return {name: member.read() if member else b"" for name, member in members.items()}
 
 
-def _from_cdn(package: str) -> dict[str, bytes]:
+def _from_cdn(package: Package) -> dict[str, bytes]:
     contents, trusted = {}, ssl.create_default_context()
     trusted.load_verify_locations(certifi.where())  # python.org's Python for macOS has none
-    for name in PACKAGES[package]:
-        address = f"{CDN}/{package}/{name}"
+    for name in package.files:
+        address = f"{CDN}/{package.name}/{name}"
         with urllib.request.urlopen(address, timeout=60, context=trusted) as response:
             contents[name] = response.read()
     return contents

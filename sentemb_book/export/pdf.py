@@ -7,7 +7,7 @@ import shutil
 from pathlib import Path
 from typing import Any
 
-from playwright.sync_api import Browser, Error, Playwright, sync_playwright
+from playwright.sync_api import Browser, Error, Playwright, ViewportSize, sync_playwright
 from pypdf import PdfReader, PdfWriter
 
 from ..build import site
@@ -15,6 +15,8 @@ from ..pages import ROOT, Page, pages
 from ..targets import new_files
 
 _PRINT = Path(__file__).with_name("print")
+# The text of an A4 page, in pixels, so that MathJax breaks only what the paper cannot hold.
+_PAPER: ViewportSize = {"width": 657, "height": 978}
 _FOOTER = (
     '<div style="width:100%;text-align:center;font:9px sans-serif;color:#555">'
     '<span class="pageNumber"></span></div>'
@@ -62,11 +64,11 @@ def _printed(html: Path, book: list[Page]) -> bytes:
     built = [html / page.address for page in book]
     markup = {path.as_uri(): path.read_text(encoding="utf-8") for path in built}
     parts = list(zip(markup, markup.values(), (bool(page.parent) for page in book), strict=True))
-    with_mathjax = max(markup, key=lambda address: "tex-chtml.js" in markup[address])
+    with_mathjax = max(markup, key=lambda address: "_static/maths.js" in markup[address])
     with sync_playwright() as playwright, launch(playwright) as browser:
 
         def copy(numbers: dict[str, int]) -> tuple[bytes, list[tuple[str, str, int]]]:
-            with browser.new_page(color_scheme="light") as tab:
+            with browser.new_page(color_scheme="light", viewport=_PAPER) as tab:
                 tab.set_default_timeout(600_000)
                 tab.goto(with_mathjax)
                 tab.emulate_media(media="print")

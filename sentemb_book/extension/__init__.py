@@ -2,7 +2,6 @@
 
 import re
 import shutil
-from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any
 
@@ -13,19 +12,8 @@ from sphinx.config import Config
 from sphinx.util.docutils import SphinxDirective
 
 from .. import edition, wheel
-from ..build import equation_table, excerpts, in_browser
+from ..build import equation_table, excerpts, in_browser, runtime
 from . import lesson_line, outdated, pictures, supply
-
-# The parts of MathJax's 24 MB that the site uses: TeX in, HTML out, and English accessibility.
-_MATHJAX = [
-    "tex-chtml.js",
-    "input/tex/extensions/*.js",
-    "output/chtml/fonts/**/*.*",
-    "a11y/*.js",
-    "sre/mathmaps/base.json",
-    "sre/mathmaps/en.json",
-    "sre/mathmaps/nemeth.json",
-]
 
 
 class _EquationTable(SphinxDirective):
@@ -39,7 +27,7 @@ def _configure(app: Sphinx, config: Config) -> None:
     # The themes add to a list that outlives the build, and a change to it rewrites every page.
     config.templates_path = list(dict.fromkeys(config.templates_path))
     config.html_scaled_image_link = False
-    config.mathjax_path = "mathjax/tex-chtml.js"
+    config.mathjax_path = "maths.js"
     config.html_static_path = [*config.html_static_path, str(Path(__file__).parents[1] / "static")]
 
 
@@ -71,13 +59,11 @@ def _link_footer(app: Sphinx, page: str, template: str, context: dict[str, Any],
     context["theme_extra_footer"] = re.sub(r'<a href="([\w/-]+)\.html">(.*?)</a>', link, footer)
 
 
-def _copy_mathjax(site: Path) -> None:
-    package = distribution("sphinx-mathjax-offline")
-    source = Path(str(package.locate_file("sphinx-mathjax-offline/static/mathjax")))
-    for path in (path for pattern in _MATHJAX for path in source.glob(pattern)):
-        target = Path(site, "_static", "mathjax", path.relative_to(source))
-        target.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(path, target)
+def _copy_typesetting(site: Path) -> None:
+    for name, path in runtime.typesetting().items():
+        if path.name != runtime.WHOLE_MATHJAX:
+            (site / "_static" / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(path, site / "_static" / name)
 
 
 def _write_shared_files(app: Sphinx, error: Exception | None) -> None:
@@ -91,7 +77,7 @@ def _write_shared_files(app: Sphinx, error: Exception | None) -> None:
 
         (site / "_static" / "live.js").write_text(scripts.site_script(), encoding="utf-8")
         (site / "_static" / "live.css").write_text(scripts.stylesheet(), encoding="utf-8")
-        _copy_mathjax(site)
+        _copy_typesetting(site)
 
 
 def setup(app: Sphinx) -> dict[str, Any]:
@@ -107,9 +93,11 @@ def setup(app: Sphinx) -> dict[str, Any]:
         app.connect("doctree-resolved", hook)
     app.connect("build-finished", _write_shared_files)
     for name in (
+        "fonts.css",
         "colours.css",
         "diagram.css",
         "book.css",
+        "maths.css",
         "look.css",
         "lesson.css",
         "landing.css",
@@ -117,6 +105,6 @@ def setup(app: Sphinx) -> dict[str, Any]:
         "controls.css",
     ):
         app.add_css_file(name, priority=900)
-    for name in ("finding.js", "book.js", "equations.js", "live.js", "controls.js"):
+    for name in ("finding.js", "book.js", "live.js", "controls.js"):
         app.add_js_file(name)
     return {"parallel_read_safe": False}

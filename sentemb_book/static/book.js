@@ -18,7 +18,7 @@ function sentembLoad(name) {
 }
 
 (() => {
-  const SCROLLERS = "article :is(pre, .text_html, .pst-scrollable-table-container, .math > mjx-container, .pieces)";
+  const SCROLLERS = "article :is(pre, .text_html, .pst-scrollable-table-container, .math > mjx-container, span.math)";
 
   /** Whatever scrolls sideways fades at the edge that has more, and is reachable by keyboard. */
   function markScroller(box) {
@@ -51,7 +51,7 @@ function sentembLoad(name) {
       addEventListener(move, () => keep.disconnect(), { once: true, capture: true, passive: true });
     }
     const done = () => setTimeout(() => keep.disconnect(), 1000);
-    addEventListener("load", () => Promise.resolve(window.MathJax?.startup?.promise).then(done));
+    addEventListener("load", () => Promise.resolve(window.sentembMaths).then(done));
   }
 
   /** The theme's drawers close only on Escape, or on a press beside them. */

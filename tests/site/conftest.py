@@ -37,11 +37,11 @@ def tab(browser):
 def visit(tab):
     def visit(name, maths=False):
         if not maths:  # typesetting takes seconds, and most tests do not look at it
-            tab.route("**/tex-chtml.js*", lambda route: route.fulfill(body=""))
+            tab.route("**/maths.js*", lambda route: route.fulfill(body=""))
         (path,) = (ROOT / "_build" / "html" / page.address for page in pages() if page.name == name)
         assert path.is_file(), "Build the book first: python3 run.py build"
         tab.goto(path.as_uri())
-        tab.evaluate("async () => { await window.MathJax?.startup?.promise }")
+        tab.evaluate("async () => { await window.sentembMaths }")
         tab.evaluate("async () => { await document.fonts.ready }")
         return tab
 

@@ -52,7 +52,7 @@ UNREADABLE = """async () => {
         glaring: all('.cell_output img').filter(i =>
             dark != getComputedStyle(i).filter.includes('invert')),
         cut: all('mjx-math').filter(m => !m.closest('.scrolls') && box(m).right
-            > Math.min(edge, box(m.closest('div.math, .pieces, article')).right + 2)),
+            > Math.min(edge, box(m.closest('div.math, article')).right + 2)),
         unbroken: all('div.math .scrolls').filter(m => m.scrollWidth > 1.5 * m.clientWidth),
         failed: all('mjx-merror'),
         verdict: all('tr[data-verdict] td:nth-child(2)').filter(cell => box(cell).right > edge),

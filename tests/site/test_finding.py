@@ -26,10 +26,10 @@ def test_each_hit_has_an_excerpt_and_lands_on_its_marked_word(tab, visit, query)
     expect(hits.locator(".context")).to_have_count(hits.count())
     marked = hits.filter(has=tab.locator(".context mark"))
     assert marked.count() >= 0.7 * hits.count() > 0  # the rest match by their headings
-    tab.unroute("**/tex-chtml.js*")  # typesetting moves the passage
+    tab.unroute("**/maths.js*")  # typesetting moves the passage
     marked.last.get_by_role("link").click()
     tab.wait_for_load_state()
-    tab.evaluate("async () => { await window.MathJax?.startup?.promise }")
+    tab.evaluate("async () => { await window.sentembMaths }")
     word = tab.locator(":target mark.found").first
     expect(word).to_be_in_viewport()
     expect(word).to_contain_text(query[:6], ignore_case=True)

@@ -103,7 +103,7 @@ ASK = """([request, parts]) => sentembPython.ask(request, parts, () => {})"""
 
 def test_every_task_is_right_in_the_browsers_own_python_on_a_host(tab, host):
     """Its NumPy is another version, with 32-bit integers, and its weights have one byte each."""
-    tab.route("**/tex-chtml.js*", lambda route: route.fulfill(body=""))
+    tab.route("**/maths.js*", lambda route: route.fulfill(body=""))
     tab.goto(f"{host}/chapters/attention-practice.html")
     for chapter in (page.chapter for page in pages() if page.kind == "practice"):
         chapter_tasks = task_set(chapter)
@@ -150,7 +150,7 @@ def test_a_task_works_by_touch_on_a_phone(browser):
     agent = "Mozilla/5.0 (Linux; Android 14) AppleWebKit/537.36 Chrome/130.0 Mobile Safari/537.36"
     with browser.new_context(**phone, user_agent=agent, offline=True) as context:
         tab = context.new_page()
-        tab.route("**/tex-chtml.js*", lambda route: route.fulfill(body=""))
+        tab.route("**/maths.js*", lambda route: route.fulfill(body=""))
         tab.goto((SITE / "chapters" / "sif-practice.html").as_uri())
         first = box(tab, "sif.weight")
         first.locator(".CodeMirror-line").last.tap()

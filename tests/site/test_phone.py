@@ -17,7 +17,7 @@ def phone(browser):
     size = {"viewport": {"width": 375, "height": 700}, "is_mobile": True, "has_touch": True}
     with browser.new_context(**size, offline=True, reduced_motion="reduce") as context:
         tab = context.new_page()
-        tab.route("**/tex-chtml.js*", lambda route: route.fulfill(body=""))
+        tab.route("**/maths.js*", lambda route: route.fulfill(body=""))
 
         def visit(name):
             tab.goto((ROOT / "_build" / "html" / "chapters" / f"{name}.html").as_uri())

@@ -8,18 +8,15 @@ import hashlib
 import re
 from base64 import b64encode
 from collections.abc import Iterator, Sequence
-from importlib.metadata import distribution
-from pathlib import Path
 
 from nbgrader.utils import is_solution
 
+from ...build import runtime
 from ...templates import template
 from ..labs.lab import Lab, cell_name
 from .marks import Question, Result
 from .scoring import questions
 from .sheets import key
-
-_MATHJAX = "sphinx-mathjax-offline/static/mathjax/tex-svg.js"  # at 3 MB, only for the marker
 
 
 def page_name(student: str) -> str:
@@ -45,14 +42,24 @@ def student_text(result: Result) -> str:
 
 def written_page(results: Sequence[Result], labs: Sequence[Lab]) -> str:
     """Return each written question with its rubric, and then everybody's answer to it."""
-    script = distribution("sphinx-mathjax-offline").locate_file(_MATHJAX)
     return template("written.html").render(
         questions=[asked for lab in labs for asked in _with_rubrics(lab)],
         answers=[(r, q) for r in results for q in r.questions if q.written or q.mark is None],
-        mathjax=Path(str(script)).read_bytes(),
+        mathjax=_mathjax(),
         key=key,
         b64encode=b64encode,
     )
+
+
+def _mathjax() -> bytes:
+    """Return MathJax as one script. At 2 MB, it is only for the marker, who can do without."""
+    try:
+        paths = {path.name: path for path in runtime.typesetting().values()}
+    except OSError as error:
+        print(f"{error}\nUntil then, written.html shows formulas as TeX. All else will work.")
+        return b""
+    parts = [runtime.WHOLE_MATHJAX, "assistive-mml.js"]  # the second is for screen readers
+    return b"\n".join(paths[name].read_bytes() for name in parts if name in paths)
 
 
 def _with_rubrics(lab: Lab) -> Iterator[tuple[str, Question, str, str]]:

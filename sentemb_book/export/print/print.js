@@ -51,7 +51,7 @@ function contents(articles, inside) {
 
 /** Each of `pages` is [address, markup, whether it is inside a chapter that another page opens]. */
 async function bind(pages) {
-  await window.MathJax?.startup?.promise;
+  await window.sentembMaths;
   const articles = pages.map((page) => extract(page, pages.map(([address]) => address)));
   const title = articles[0].querySelector("h1").textContent;
   const licence = document.querySelector(".extra_footer")?.textContent ?? "";

@@ -1,0 +1,83 @@
+// Starts MathJax from the site's own copy, and has it break each equation again when its room changes.
+// It is loaded part by part, since its ready-made bundles speak from a worker, which file:// forbids.
+
+window.MathJax = {
+  loader: {
+    load: ["input/tex", "[tex]/html", "output/chtml", "a11y/assistive-mml"], // the last is for screen readers
+    paths: { fonts: "[mathjax]" },
+  },
+  tex: { packages: { "[+]": ["html"] } }, // for \class
+  output: {
+    font: "mathjax-tex",
+    fontPath: "[mathjax]/font",
+    displayOverflow: "linebreak",
+  },
+  options: { processHtmlClass: "math|output_area" },
+  startup: {
+    ready() {
+      const { LinebreakVisitor } = MathJax._.output.common.LinebreakVisitor;
+      MathJax.config.chtml.linebreaks = { lineleading: 0.35, LinebreakVisitor: sentembBreaker(LinebreakVisitor) };
+      delete MathJax.config.options.menuOptions; // there is no menu
+      MathJax.startup.defaultReady();
+    },
+  },
+};
+
+/** Return the wide spaces that stand between two parts of a row. */
+function sentembQuads(row) {
+  return row.childNodes.flatMap((part, i) => {
+    if (["mstyle", "inferredMrow"].includes(part.node.kind)) return sentembQuads(part);
+    return i > 1 && part.node.isKind("mspace") && part.getBBox().w >= 1 ? [part] : [];
+  });
+}
+
+/** MathJax's line breaker, which is called for each row that is too wide, with three rules more. */
+const sentembBreaker = (Breaker) =>
+  class extends Breaker {
+    breakToWidth(row, width) {
+      // A fraction stays whole.
+      if (row.parent.node.isKind("mfrac")) return;
+
+      // In `aligned`, a short left side stays whole, and the right side has the rest of the room.
+      const table = row.parent.node.isKind("mtd") && row.parent.parent.parent;
+      if (table?.numCols === 2 && table.node.attributes.get("columnalign") === "right left") {
+        const [left, room] = [table.getTableData().W[0], table.containerWidth];
+        if (left < room / 2) width = row.parent === row.parent.parent.getChild(0) ? left : room - left;
+      }
+
+      // Statements that \quad or \qquad sets side by side each get a line.
+      if (row.getBBox().w <= width) return;
+      for (const space of sentembQuads(row)) {
+        space.setBreakStyle("before");
+        space.invalidateBBox();
+      }
+      super.breakToWidth(row, width);
+    }
+  };
+
+/** Resolves once the page's formulas are set. */
+window.sentembMaths = (async () => {
+  const script = Object.assign(document.createElement("script"), { src: new URL("mathjax/startup.js", document.currentScript.src) });
+  await new Promise((resolve) => document.head.appendChild(script).addEventListener("load", resolve));
+  await MathJax.startup.promise;
+  const page = MathJax.startup.document;
+
+  /** Set an equation again if it no longer fits, or if it was broken for a width that has changed. */
+  function refit(item, room, width) {
+    const isBroken = item.typesetRoot.querySelector("mjx-linestack");
+    if (!room || Math.abs(room - item.metrics.containerWidth) < 2 || (!isBroken && width <= room)) return;
+    item.metrics.containerWidth = room;
+    item.rerender(page);
+  }
+
+  // A closed box's equations have no width, so opening it is a change of width too.
+  const widths = new ResizeObserver((changes) => {
+    const items = page.getMathItemsWithin(changes.map(({ target }) => target));
+    const sizes = items.map(({ typesetRoot }) => [typesetRoot.clientWidth, typesetRoot.firstChild.offsetWidth]);
+    requestAnimationFrame(() => {
+      items.forEach((item, i) => refit(item, ...sizes[i]));
+      dispatchEvent(new Event("equations-fitted"));
+    });
+  });
+  for (const equation of document.querySelectorAll("div.math")) widths.observe(equation);
+})();
