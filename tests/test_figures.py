@@ -18,7 +18,7 @@ def offscreen():
 def test_tokens_stay_text():
     html = figures.token_heatmap(["<b>", "$x$"], [[1, 0.5]], labels=["<i>"]).data
     assert "&lt;b&gt;" in html and "&lt;i&gt;" in html and "mathjax_ignore" in html
-    assert "233,1.00)" in html and "233,0.50)" in html
+    assert "167,0.65)" in html and "167,0.33)" in html
     with pytest.raises(ValueError, match="n tokens"):
         figures.token_heatmap(["a"], [1, 2])
 

@@ -43,8 +43,8 @@ UNREADABLE = """async () => {
         squashed: all('img').filter(i =>
             Math.abs(box(i).width / box(i).height * i.naturalHeight / i.naturalWidth - 1) > 0.02),
         // A plot's labels are 10.5 points, and it is 100 px to the inch before it shrinks.
-        tiny: all('.cell_output img').filter(i =>
-            10.5 * 100 / 72 * box(i).width / parseFloat(i.style.width || i.getAttribute('width')) < 10),
+        tiny: all('.cell_output img').filter(i => 10.5 * 100 / 72 * box(i).width
+            / parseFloat(i.style.width || i.getAttribute('width')) < 10),
         small: all('.diagram text').filter(t =>
             parseFloat(getComputedStyle(t).fontSize) * Math.hypot(t.getCTM().a, t.getCTM().b) < 10),
         spilt: all('.diagram text').filter(t => ['left', 'top', 'right', 'bottom'].some((side, i) =>
