@@ -39,6 +39,9 @@ def _weights(model: Any) -> object:
 
 
 def _recalling(function: Callable[..., Any], describe: Callable[[Any], object]) -> Any:
+    if function.__module__ == __name__:  # as it is after any cell but the one that loaded it
+        return function
+
     def recalling(first: Any, *arguments: Any, **options: Any) -> Any:
         key = hashlib.sha256(dumps([describe(first), arguments, options])).digest()
         if not (_replaying and key in _answers):

@@ -124,7 +124,7 @@ def _execute(notebook: NotebookNode, page: Page, folder: Path) -> dict[str, list
                 raise ChapterError(f"{details}\n\nThe build failed in {place}.") from None
             for output in (o for o in cell.outputs if o.get("name") == "stderr"):
                 print(f"Warning in {place}:\n{output.text.rstrip()}", file=sys.stderr)
-            if replays and count == 1:  # the cell that loads the models
+            if replays:
                 _call(client, "recall", "record")
         checks, start = {}, time.perf_counter()
         if replays:

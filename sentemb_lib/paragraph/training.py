@@ -48,12 +48,13 @@ def sweep(
     order = rng.permutation(len(words))
     windows = context_windows(words, net.m, null=len(net.E) - 1)[order]  # (n, m)
     rows, y = net.layer.decisions(words[order], rng)  # each (n, J)
+    first_rate, last_rate = rates
     total = 0.0
     for start in range(0, len(words), net.batch_size):
-        batch = slice(start, start + net.batch_size)
-        rate = float(rates[0] + (rates[1] - rates[0]) * start / len(words))
-        example = windows[batch], rows[batch], y[batch]
-        total += net.step(v, net.E, net.U, *example, rate, learn)
+        b = slice(start, start + net.batch_size)  # one batch of words
+        fall = (first_rate - last_rate) * start / len(words)
+        rate = float(first_rate - fall)
+        total += net.step(v, net.E, net.U, windows[b], rows[b], y[b], rate, learn)
     return total, len(words)
 
 
@@ -91,8 +92,9 @@ def train(
     for order, rates in schedule(lengths, epochs, rate, shuffle, rng):
         total, predicted = 0.0, 0
         for j, s in enumerate(order):
-            more, n = sweep(net, D[s], texts[s], rates[j : j + 2], True, rng)
-            total += more
+            its_rates = rates[j : j + 2]  # at the text's first word, and its last
+            loss, n = sweep(net, D[s], texts[s], its_rates, learn=True, rng=rng)
+            total += loss
             predicted += n
         yield total / predicted
 
