@@ -54,7 +54,7 @@ def attention_heatmap(
     for number, (heading, row) in enumerate(zip(rows, weights, strict=True)):
         top, full = number * block, vmax or row.max() or 1
         ax.text(0, top, heading, weight="bold", size=_SIZE, **look)
-        ax.text(columns, top, f"full shade: {full:.2g}", ha="right", size=_SIZE - 1, **look)
+        ax.text(columns, top, f"full shade: {full:.2g}", ha="right", size=_SIZE, **look)
         for i, line in enumerate(lines, 1):
             ax.text(0, top + i, line, family="DejaVu Sans Mono", size=_SIZE, **look)
         for (line_number, first, last), weight in zip(places, row, strict=True):
