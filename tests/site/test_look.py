@@ -16,7 +16,7 @@ PAPERS = ["sif", "paragraph", "paraphrastic", "attention"]
 def test_the_first_screen_has_the_title_the_button_and_the_live_answer(visit, tab, width, height):
     tab.set_viewport_size({"width": width, "height": height})
     visit("index")
-    for part in ["article h1", ".start a", ".live-app .answer"]:
+    for part in ["article h1", "div.start a", ".live-app .answer"]:
         expect(tab.locator(part).first).to_be_in_viewport(ratio=1)
 
 

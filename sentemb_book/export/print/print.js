@@ -1,7 +1,7 @@
 // Runs in one page of the built site, and replaces its content with the whole book's.
 
 // What only makes sense on a screen. The code that draws a figure goes, and the figure stays.
-const SCREEN_ONLY = "script, .headerlink, .lesson-line, .start, .toctree-wrapper, details.hide, .sd-summary-state-marker, " +
+const SCREEN_ONLY = "script, .headerlink, .lesson-line, div.start, .toctree-wrapper, details.hide, .sd-summary-state-marker, " +
   ".no-python, .task .actions, .climb, .site-only, .control-inputs";
 
 function make(tag, className, ...children) {
