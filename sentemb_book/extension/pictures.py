@@ -33,9 +33,8 @@ def _panel(site: Path, plot: NotebookNode) -> str:
     path = f"_images/{hashlib.sha256(content).hexdigest()}.png"
     (site / path).parent.mkdir(parents=True, exist_ok=True)
     (site / path).write_bytes(content)
-    sizes = plot.metadata.get("image/png", {})
-    size = "".join(f' {side}="{sizes[side]}"' for side in ("width", "height") if side in sizes)
-    return f'<img src="../{path}" alt=""{size}>'
+    width = plot.metadata.get("image/png", {}).get("width", 350)  # only a retina plot has one
+    return f'<img src="../{path}" alt="" width="{width}" style="--width:{width}px">'
 
 
 def _inline_diagrams(app: Sphinx, doctree: nodes.document) -> None:
