@@ -98,8 +98,10 @@ def test_another_right_answer_passes(name, lines):
         (["return np.zeros(3)"], "shape (3,), but it should be an array of shape (2,)"),
         (
             ["return a + p"],
-            "p = [0.004, 0.001]\na = 0.001\n\nyours = [0.005, 0.002]\nright = [0.2,",
+            "yours = [0.005, 0.002]\nright = [0.2, 0.5]\n\n"
+            "The inputs were:\np = [0.004, 0.001]\na = 0.001",
         ),
+        (["return a / (a + p) + 1j"], "yours = [0.2+1.j, 0.5+1.j]"),
         (["return 'half'"], "Yours is str"),
         (["p += a", "return a / p"], "your code changed p"),
         (["while True: print()"], "printed too much"),
@@ -112,6 +114,56 @@ def test_a_wrong_answer_is_told_what_went_wrong(lines, words):
     report = answer("sif.weight", body("sif.weight", *lines))
     assert words in report["message"] and not report["passed"]
     assert "checking.py" not in report["message"] and len(report["printed"]) < 5000
+
+
+@every_task
+def test_an_error_comes_before_the_inputs(name):
+    lines = answer(name, body(name, "raise ValueError('mine')"))["message"].splitlines()
+    assert lines[0] == "Not yet. Your code raised an error."
+    assert lines[3:6] == ["ValueError: mine", "", "The inputs were:"]
+
+
+@pytest.mark.parametrize(
+    "powers",
+    [
+        "np.exp(S - S.max(axis=1, keepdims=True)) * mask",
+        "np.where(mask, np.exp(S - S.max(axis=1)[:, None]), 0)",
+        "np.exp(np.where(mask, S - S.max(axis=1)[:, None], -np.inf))",
+        "np.exp(S * mask - (S * mask).max(axis=1)[:, None]) * mask",
+    ],
+)
+def test_a_softmax_whose_maximum_sees_the_padding_fails(powers):
+    name = "attention.masked_softmax"
+    report = answer(name, body(name, f"e = {powers}", "return e / e.sum(axis=1)[:, None]"))
+    assert report["message"].startswith("Not yet. Mask before you take the max.")
+
+
+HELPER = "import math\n\ndef dot(u, v):\n    return math.fsum(u * v)\n\n"
+USES_HELPER = body("sif.remove", "return v - dot(u, v) * u * math.cos(0)")
+
+
+def after(first, name, code):
+    """Check a task of SIF's, with this code in the first task's editor."""
+    request = {"chapter": "sif", "code": {"weight": first, name: code}}
+    return json.loads(in_page.answer(json.dumps(request)))
+
+
+def test_a_helper_from_an_earlier_task_is_known_until_it_is_deleted():
+    report = after(f"{HELPER}print('not this task')", "remove", USES_HELPER)
+    assert report["passed"] and report["printed"] == ""
+    assert "NameError" in after("", "remove", USES_HELPER)["message"]
+
+
+def test_an_earlier_slip_fails_only_the_task_that_needs_it():
+    encode = find("sif.encode").source()
+    assert after("def weight(p, a): return p", "encode", encode)["passed"]
+    assert after("def weight(", "encode", encode)["passed"]
+    message = after(f"{HELPER}def weight(", "remove", USES_HELPER)["message"]
+    assert message.endswith("The code for weight has an error, so its helpers may be missing.")
+
+
+def test_a_task_is_not_solved_by_another_tasks_editor():
+    assert not after(find("sif.remove").source(), "remove", "")["passed"]
 
 
 def test_print_shows_one_case_and_a_missing_function_is_named():
@@ -229,10 +281,14 @@ def test_the_pages_word_vectors_are_the_librarys(vectors):
 
 
 @pytest.fixture
-def climb(vectors, texts, capsys, monkeypatch):
+def fixture(vectors, texts):
     counts = {"the": 50, "was": 30, "film": 5}
     data = {"train": texts, "left": texts[:20], "right": texts[20:40], "ratings": np.arange(20)}
-    fixture = practice.pack("sif", vectors, counts=counts, total=99, a=0.1, book=12.3, **data)
+    return practice.pack("sif", vectors, counts=counts, total=99, a=0.1, book=12.3, **data)
+
+
+@pytest.fixture
+def climb(fixture, capsys, monkeypatch):
     solved = {name: task.solution for name, task in task_set("sif").tasks.items()}
 
     def climb(text="the film was good", **changes):
@@ -254,6 +310,26 @@ def test_the_final_task_draws_and_scores_the_readers_own_formula(climb):
         "Not yet. Write remove first, since this runs your own functions.\n",
         "",
     )
+
+
+def test_the_final_task_knows_earlier_helpers(fixture, monkeypatch):
+    monkeypatch.setattr(in_page, "_fixture", fixture)
+    code = {name: task.source() for name, task in task_set("sif").tasks.items()}
+    code |= {"weight": HELPER + code["weight"], "remove": USES_HELPER}
+    request = {"chapter": "sif", "code": code, "text": "the film"}
+    assert json.loads(in_page.answer(json.dumps(request)))["passed"]
+
+
+@pytest.mark.filterwarnings("error")
+def test_real_answers_of_a_complex_type_score_as_real_ones(climb):
+    def by_eig(X):
+        values, columns = np.linalg.eig(X.T @ X)
+        return columns[:, np.argmax(values)].astype(complex)  # as a newer NumPy returns it
+
+    text = "the film\nthe soup"
+    assert climb(text, common_direction=by_eig) == climb(text)
+    said, picture = climb(text, common_direction=lambda X: 1j * by_eig(X))
+    assert "common_direction returned complex numbers" in said and not picture
 
 
 @pytest.mark.parametrize(

@@ -93,7 +93,32 @@ def attempt(work: Callable[[], Any]) -> Outcome:
 
 def _call(function: Function, case: Case) -> tuple[Outcome, Case]:
     given = copy.deepcopy(case)
-    return attempt(lambda: function(*given)), given
+    return attempt(lambda: _real(function(*given))), given
+
+
+def _real(value: Any) -> Any:
+    """Drop an imaginary part of zero, which ``np.linalg.eig`` gives even to a real answer."""
+    if type(value) in (tuple, list):
+        return type(value)(map(_real, value))
+    if _is_complex(value) and np.allclose(value.imag, 0):
+        return value.real
+    return value
+
+
+def _is_complex(value: Any) -> bool:
+    return isinstance(value, complex | np.number | np.ndarray) and np.iscomplexobj(value)
+
+
+def _real_only(name: str, function: Function) -> Function:
+    """Wrap a reader's function, so that no score or picture is made of complex numbers."""
+
+    def call(*arguments: Any, **options: Any) -> Any:
+        value = _real(function(*arguments, **options))
+        if _is_complex(value):
+            raise ValueError(f"{name} returned complex numbers.")
+        return value
+
+    return call
 
 
 def check(task: Task, function: Any) -> Report:
@@ -120,9 +145,11 @@ def check(task: Task, function: Any) -> Report:
             why = [f"The answer is right, but your code changed {changed[0]}. Work on a copy."]
         else:
             continue
-        opening = "Not yet. " + (_advice(task, case, yours) or "Here is a case that goes wrong.")
+        plainly = "Your code raised an error." if yours.error else "Here is a case that goes wrong."
+        opening = "Not yet. " + (_advice(task, case, yours) or plainly)
         inputs = [_shown(name, value) for name, value, _ in pairs]
-        return Report(False, "\n".join([opening, "", *inputs, "", *why]), yours.printed)
+        lines = [opening, "", *why, "", "The inputs were:", *inputs]
+        return Report(False, "\n".join(lines), yours.printed)
     return Report(True, f"Right. {task.name} passes all {len(printed)} cases.", printed[0])
 
 
@@ -148,7 +175,7 @@ def _same(yours: Any, right: Any, up_to_sign: bool = False) -> bool:
     if isinstance(right, str | set):
         return bool(yours == right)
     try:
-        a, b = np.asarray(yours, float), np.asarray(right, float)
+        a, b = np.asarray(yours, complex), np.asarray(right, float)
     except (TypeError, ValueError, OverflowError):
         return False
     signs = [1, -1] if up_to_sign else [1]
@@ -194,7 +221,7 @@ def run_final_task(
     lines = [line for line in text.splitlines() if line.strip()]
     if not 1 <= len(lines) <= _MOST_LINES:
         return Report(False, f"Type from 1 to {_MOST_LINES} sentences, one on each line.")
-    yours = SimpleNamespace(**{name: functions[name] for name in chapter.tasks})
+    yours = SimpleNamespace(**{name: _real_only(name, functions[name]) for name in chapter.tasks})
     outcome = attempt(lambda: (draw(yours, fixture, lines), score(yours, fixture)))
     if isinstance(outcome.error, UnreadableTextError):
         return Report(False, str(outcome.error))

@@ -137,6 +137,8 @@ TASKS.add(
         (array([[0, 1], [2, 2]]), np.array([True, True])),
         (array([[0, 1, 3], [2, 2, 1]]), np.array([True, True, False])),
         (array([[1000, 1001], [0, 1]]), np.array([True, True])),
+        (array([[0, 1, 1000], [2, 2, 1]]), np.array([True, True, False])),
+        (array([[-1000, -1001, 0], [0, 1, 0]]), np.array([True, True, False])),
     ],
     lambda rng, n, d, k: (noise(rng, k, n), _mask(rng, n)),
     [
@@ -148,6 +150,11 @@ TASKS.add(
             "    return powers",
             "S\n    powers = np.exp(S - S.max(axis=1, keepdims=True))\n    return mask * powers",
             "You masked after the softmax, so the rows no longer add up to 1.",
+        ),
+        Mistake(
+            "S = np.where(mask, S, -np.inf)\n    powers = ",
+            "powers = mask * ",
+            "Mask before you take the max. A large score at the padding makes every other exp 0.",
         ),
         Mistake(
             " - S.max(axis=1, keepdims=True)", "", "exp overflows. Subtract each row's max first."

@@ -11,7 +11,7 @@ import numpy as np
 
 from .checking import Outcome, Report, attempt, check, run_final_task
 from .fixtures import thaw
-from .task import task_set
+from .task import TaskSet, task_set
 
 _fixture: dict[str, Any] = {}
 
@@ -28,30 +28,48 @@ def load_fixture(part: str) -> None:
 
 
 def answer(request: str) -> str:
-    """Check one task's ``code``, or run the final task on all of it and a ``text``."""
+    """Check the last task that has ``code``, or run the final task on all of it and a ``text``."""
     asked = json.loads(request)
-    return json.dumps(asdict(_answer(asked["chapter"], asked["code"], asked.get("text"))))
+    chapter, code = task_set(asked["chapter"]), asked["code"]
+    report = _run_all(chapter, code, asked["text"]) if "text" in asked else _check(chapter, code)
+    return json.dumps(asdict(report))
 
 
-def _answer(chapter: str, code: Mapping[str, str], text: str | None) -> Report:
-    chapter_tasks = task_set(chapter)
-    # A check lends the book's versions of the earlier tasks, so that one slip fails one task.
+def _check(chapter: TaskSet, code: Mapping[str, str]) -> Report:
+    """Lend the reader's earlier helpers, but the book's earlier tasks: one slip fails one task."""
+    order = list(chapter.tasks)
+    name = max(code, key=order.index)
     known: dict[str, Any] = {}
-    for name, task in chapter_tasks.tasks.items():
-        known[name] = task.solution
-        if name not in code:
-            continue
-        del known[name]
-        names, outcome = _define(name, code[name], known)
+    notes = []
+    for earlier in order[: order.index(name)]:
+        known, outcome = _define(earlier, code.get(earlier, ""), known)
+        known = known | {earlier: chapter.tasks[earlier].solution}
         if outcome.error:
-            return Report(
-                False, f"Not yet. In the code for {name}:\n{outcome.trouble}", outcome.printed
-            )
-        if text is None:
-            report = check(task, names.get(name))
-            return replace(report, printed=outcome.printed + report.printed)
-        known[name] = names.get(name)
-    return run_final_task(chapter_tasks, known, _fixture, text or "")
+            notes.append(f"The code for {earlier} has an error, so its helpers may be missing.")
+    names, outcome = _define(name, code[name], known)
+    if outcome.error:
+        report = _undefined(name, outcome)
+    else:
+        report = check(chapter.tasks[name], names.get(name))
+        report = replace(report, printed=outcome.printed + report.printed)
+    if report.passed or report.unanswered:
+        return report
+    return replace(report, message="\n\n".join([report.message, *notes]))
+
+
+def _run_all(chapter: TaskSet, code: Mapping[str, str], text: str) -> Report:
+    names: dict[str, Any] = {}
+    functions: dict[str, Any] = {}
+    for name in chapter.tasks:
+        names, outcome = _define(name, code[name], names | functions)
+        if outcome.error:
+            return _undefined(name, outcome)
+        functions[name] = names.get(name)
+    return run_final_task(chapter, functions, _fixture, text)
+
+
+def _undefined(name: str, outcome: Outcome) -> Report:
+    return Report(False, f"Not yet. In the code for {name}:\n{outcome.trouble}", outcome.printed)
 
 
 def _define(name: str, code: str, earlier: dict[str, Any]) -> tuple[dict[str, Any], Outcome]:
@@ -59,4 +77,5 @@ def _define(name: str, code: str, earlier: dict[str, Any]) -> tuple[dict[str, An
     code, file = code.replace("\N{NO-BREAK SPACE}", " "), f"your {name}"  # a phone may type those
     linecache.cache[file] = (len(code), None, code.splitlines(keepends=True), file)
     names = {"__name__": "__main__", "np": np, **earlier}
+    names.pop(name, None)  # the task's own function must be in its own editor
     return names, attempt(lambda: exec(compile(code, file, "exec"), names))

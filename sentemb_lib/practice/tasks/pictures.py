@@ -8,10 +8,10 @@ import numpy as np
 
 
 def card(parts: Iterable[str]) -> str:
-    """Put some pictures on white, as the book's other figures are."""
+    """Put some pictures together. They take the page's own colours, light or dark."""
     return (
-        '<div class="tex2jax_ignore mathjax_ignore" style="color:#1a1a1a;background:#fff;'
-        f'padding:.4em .8em;border-radius:.4em;overflow-wrap:anywhere">{"".join(parts)}</div>'
+        '<div class="tex2jax_ignore mathjax_ignore" style="overflow-wrap:anywhere">'
+        f"{''.join(parts)}</div>"
     )
 
 
@@ -21,7 +21,7 @@ def heading(text: str) -> str:
 
 
 def shaded(words: Sequence[str], values: Any, label: str = "") -> str:
-    """Draw words over their values. The largest is darkest, and a negative one is orange."""
+    """Draw words over their values. The largest is bluest, and a negative one is orange."""
     values = np.asarray(values, float)
     top = np.abs(values[np.isfinite(values)]).max(initial=1e-12)
     spans = (
@@ -39,7 +39,7 @@ def bars(labels: Sequence[str], values: Any, top: float) -> str:
     rows = []
     for label, value in zip(labels, np.asarray(values, float), strict=True):
         width = min(100 * abs(np.nan_to_num(value / top)), 100)
-        fill = f"linear-gradient(90deg,{_tint(np.sign(value))} {width:.0f}%,#f0f3f6 0)"
+        fill = f"linear-gradient(90deg,{_tint(np.sign(value))} {width:.0f}%,#8882 0)"
         rows.append(
             f'<div style="display:flex;justify-content:space-between;gap:1em;margin:.2em 0;'
             f'padding:.1em .4em;background:{fill}"><span>{escape(label)}</span>'
@@ -49,5 +49,6 @@ def bars(labels: Sequence[str], values: Any, top: float) -> str:
 
 
 def _tint(share: float) -> str:
-    strength = min(abs(np.nan_to_num(share)), 1)
-    return f"rgba({'230,159,0' if share < 0 else '86,180,233'},{strength:.2f})"
+    """Return a colour that is faint enough for both dark and light text to be read on it."""
+    opacity = 0.55 * min(abs(np.nan_to_num(share)), 1)
+    return f"rgba({'213,94,0' if share < 0 else '0,114,230'},{opacity:.2f})"
