@@ -50,7 +50,10 @@ def for_site(kind: str, name: str, body: str) -> str:
         )
         return f"{body}\n\n{_raw(box)}"
     statement, helps = _parts(name, body)
-    again = '<button type="button" class="again">Start again</button>'
+    again = (
+        '<button type="button" class="back" hidden>Back to what passed</button>'
+        '<button type="button" class="again">Start again</button>'
+    )
     box = (
         f'<div class="task tex2jax_ignore mathjax_ignore" data-task="{name}">'
         f'<pre class="stub">{escape(find(name).stub)}</pre>{_ACTIONS.format("Check", again)}</div>'

@@ -24,6 +24,8 @@ from .. import tasks
 from ..pages import code_cells, pages
 from . import runtime
 
+#: The files in ``static/practice`` that a page with tasks runs, in order.
+SCRIPTS = ["worker.js", "python.js", "editor.js", "draft.js", "result.js", "page.js"]
 _EDITOR = ["codemirror.js", "python.js", "codemirror.css"]
 _MISSING = (
     "This copy of the book was built without Pyodide, which runs Python in the page, so Check will "
@@ -95,7 +97,7 @@ def _copy_runtime(app: Sphinx, error: Exception | None) -> None:
 def _add_scripts(app: Sphinx, page: str, template: str, context: dict[str, Any], _: Any) -> None:
     if 'data-task="' in context.get("body", ""):
         editor = [f"python/{name}" for name in _EDITOR if app.config.sentemb_runtime]
-        for name in [*editor, "practice/worker.js", "practice/python.js", "practice/page.js"]:
+        for name in [*editor, *(f"practice/{script}" for script in SCRIPTS)]:
             if name.endswith(".css"):
                 app.add_css_file(name)
             else:

@@ -13,7 +13,7 @@ from sphinx.util.docutils import SphinxDirective
 
 from .. import edition, wheel
 from ..build import equation_table, excerpts, in_browser, runtime
-from . import lesson_line, outdated, pictures, supply
+from . import lesson_line, outdated, pictures, progress, supply
 
 
 class _EquationTable(SphinxDirective):
@@ -82,7 +82,7 @@ def _write_shared_files(app: Sphinx, error: Exception | None) -> None:
 
 def setup(app: Sphinx) -> dict[str, Any]:
     """Register the hooks."""
-    for part in (outdated, supply, pictures, in_browser):
+    for part in (outdated, supply, pictures, in_browser, progress):
         part.setup(app)
     app.add_directive("equation-table", _EquationTable)
     app.connect("config-inited", _configure)

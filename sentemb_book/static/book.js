@@ -17,6 +17,15 @@ function sentembLoad(name) {
   }));
 }
 
+function sentembMake(tag, properties = {}) {
+  return Object.assign(document.createElement(tag), properties);
+}
+
+/** Have the browser download some text as a file. */
+function sentembSave(name, text, type) {
+  sentembMake("a", { href: URL.createObjectURL(new Blob([text], { type })), download: name }).click();
+}
+
 (() => {
   const SCROLLERS = "article :is(pre, .text_html, .pst-scrollable-table-container, .math > mjx-container, span.math)";
 
@@ -63,14 +72,23 @@ function sentembLoad(name) {
     }
   }
 
+  /** The theme opens the contents at their top, or wherever they were left on another page. */
+  function showCurrentPage() {
+    const link = document.querySelector(".bd-docs-nav a.current");
+    if (!link?.offsetParent) return;
+    const contents = link.closest(".bd-sidebar-primary");
+    const [place, frame] = [link.getBoundingClientRect(), contents.getBoundingClientRect()];
+    const isInView = place.top >= frame.top && place.bottom <= Math.min(frame.bottom, innerHeight);
+    if (!isInView) contents.scrollTop += place.top - frame.top - contents.clientHeight / 3;
+  }
+
   /** From file://, a browser ignores `download`, and would show the notebook's JSON instead. */
   async function download(event) {
     const link = event.target.closest(".lesson-line a[download]");
     if (!link || location.protocol !== "file:" || !link.pathname.endsWith(".ipynb")) return;
     event.preventDefault();
     const name = decodeURIComponent(link.pathname.split("/").at(-1));
-    const file = new Blob([await sentembLoad(`notebooks/${name}`)], { type: "application/x-ipynb+json" });
-    Object.assign(document.createElement("a"), { href: URL.createObjectURL(file), download: name }).click();
+    sentembSave(name, await sentembLoad(`notebooks/${name}`), "application/x-ipynb+json");
   }
 
   /** Open or fold all the code that only sets up or draws. */
@@ -86,8 +104,11 @@ function sentembLoad(name) {
   addEventListener("DOMContentLoaded", () => {
     holdPlace();
     closeDrawers();
+    const drawer = document.getElementById("pst-primary-sidebar-modal");
+    if (drawer) new MutationObserver(showCurrentPage).observe(drawer, { attributeFilter: ["open"] });
     // The bibliography says that it is a list, but does not mark its entries as the items.
     for (const entry of document.querySelectorAll(".citation-list > .citation")) entry.role = "listitem";
   });
   addEventListener("load", markScrollers);
+  addEventListener("load", showCurrentPage);
 })();

@@ -1,5 +1,9 @@
 """A headless Chromium that records errors, and refuses every request that leaves the machine."""
 
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+
 import pytest
 from playwright.sync_api import sync_playwright
 
@@ -46,6 +50,17 @@ def visit(tab):
         return tab
 
     return visit
+
+
+@pytest.fixture
+def host():
+    """The address of the site on a server, where it is not at the top."""
+    handler = partial(SimpleHTTPRequestHandler, directory=ROOT / "_build")
+    server = ThreadingHTTPServer(("127.0.0.1", 0), handler)
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    yield f"http://127.0.0.1:{server.server_port}/html"
+    server.shutdown()
+    server.server_close()
 
 
 @pytest.fixture

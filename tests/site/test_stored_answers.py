@@ -3,8 +3,10 @@
 import re
 
 from sentemb_book import tasks
+from sentemb_book.build import in_browser
 from sentemb_book.pages import ROOT, pages
 
+STATIC = ROOT / "sentemb_book" / "static"
 RELEASED = {
     "attention": "scores masked_softmax embed penalty penalty_gradient",
     "comparison": "pass_rate paired_differences worth_keeping",
@@ -32,9 +34,11 @@ def every_box():
 
 def test_stored_answers_open_on_a_page_of_any_name(tab, tmp_path):
     old, new = tmp_path / "sif-practice.html", tmp_path / "renamed.html"
-    script = (ROOT / "sentemb_book/static/practice/page.js").as_uri()
+    names = ["book.js", "progress-store.js", "progress-file.js"]
+    names += [f"practice/{name}" for name in in_browser.SCRIPTS]
+    scripts = "".join(f'<script src="{(STATIC / name).as_uri()}"></script>' for name in names)
     old.write_text("<p>The old page</p>", encoding="utf-8")
-    html = f'<section>{"".join(every_box())}</section><script src="{script}"></script>'
+    html = f"<section>{''.join(every_box())}</section>{scripts}"
     new.write_text(f'<meta charset="utf-8">{html}', encoding="utf-8")
 
     tab.goto(old.as_uri())

@@ -14,6 +14,8 @@ const sentembPython = (() => {
   const NO_DATA =
     "The data for this step could not be loaded. If the book is still being built, try again " +
     "when this page has its results.";
+  const PATIENCE = 4000; // milliseconds
+  const STILL_RUNNING = "Is there an endless loop, here or in a task above? If so, press Stop. Still running";
   let session = null; // the worker, what it has been given, and how to cancel what it is doing
   let cancel = null;
 
@@ -65,7 +67,8 @@ const sentembPython = (() => {
       given.add(name);
     }
     tell("Running your code");
-    return send(worker, { request });
+    const hint = setTimeout(tell, PATIENCE, STILL_RUNNING);
+    return send(worker, { request }).finally(() => clearTimeout(hint));
   }
 
   /** Resolve to Python's report. `tell(words, share)` hears of the progress. One runs at a time. */
