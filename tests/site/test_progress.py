@@ -135,6 +135,11 @@ def test_a_lesson_is_read_at_its_end_and_not_by_a_jump_there(tab, visit):
     expect(entry(tab, "foundations").get_by_role("img", name="(read)")).to_be_visible()
 
 
+@pytest.mark.parametrize("page", ["paragraph", "paragraph-softmax", "foundations-pytorch"])
+def test_a_lesson_can_be_marked_by_hand_whatever_it_holds(visit, page):
+    expect(visit(page).get_by_role("checkbox", name="I have read this lesson")).to_be_visible()
+
+
 def test_progress_follows_a_reader_under_a_path_of_a_host(tab, host):
     tab.goto(f"{host}/chapters/foundations.html")
     tab.get_by_role("checkbox", name="I have read this lesson").check()
