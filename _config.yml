@@ -42,7 +42,6 @@ sphinx:
     bibtex_reference_style: author_year
     html_context:
       default_mode: auto
-    html_show_search_summary: false # static/finding.js makes the excerpts, from file:// too
     html_theme_options:
       navbar_persistent: [] # otherwise the mobile menu is dead
       show_toc_level: 2

@@ -52,7 +52,7 @@ def test_a_new_sentence_is_the_only_page_that_is_read_and_is_found_by_search(boo
     edit(book, "one", "A sentence.", "A xylophone.")
     site.build(book / "_build", root=book)
     assert "xylophone" in built(book, "one")
-    for name in ("searchindex.js", "notebooks/one.ipynb"):
+    for name in ("_static/data/passages/chapters/one.js", "notebooks/one.ipynb"):
         assert b"xylophon" in (book / "_build" / "html" / name).read_bytes()
     others = [path for path in before if path.stem in ("two", "three")]
     assert others and all(path.stat().st_mtime_ns == before[path] for path in others)

@@ -12,8 +12,8 @@ from sphinx.config import Config
 from sphinx.util.docutils import SphinxDirective
 
 from .. import edition, wheel
-from ..build import equation_table, excerpts, in_browser, runtime
-from . import lesson_line, outdated, pictures, progress, supply
+from ..build import equation_table, in_browser, runtime
+from . import lesson_line, outdated, passage_index, pictures, progress, supply
 
 
 class _EquationTable(SphinxDirective):
@@ -27,6 +27,7 @@ def _configure(app: Sphinx, config: Config) -> None:
     # The themes add to a list that outlives the build, and a change to it rewrites every page.
     config.templates_path = list(dict.fromkeys(config.templates_path))
     config.html_scaled_image_link = False
+    config.bibtex_tooltips = False  # static/previews.js shows the reference
     config.mathjax_path = "maths.js"
     config.html_static_path = [*config.html_static_path, str(Path(__file__).parents[1] / "static")]
 
@@ -82,15 +83,14 @@ def _write_shared_files(app: Sphinx, error: Exception | None) -> None:
 
 def setup(app: Sphinx) -> dict[str, Any]:
     """Register the hooks."""
-    for part in (outdated, supply, pictures, in_browser, progress):
+    for part in (outdated, supply, pictures, in_browser, progress, passage_index):
         part.setup(app)
     app.add_directive("equation-table", _EquationTable)
     app.connect("config-inited", _configure)
     app.connect("missing-reference", _equation_left_out)
     app.connect("html-page-context", _drop_thebe, priority=900)
     app.connect("html-page-context", _link_footer)
-    for hook in (excerpts.write, lesson_line.add):
-        app.connect("doctree-resolved", hook)
+    app.connect("doctree-resolved", lesson_line.add)
     app.connect("build-finished", _write_shared_files)
     for name in (
         "fonts.css",
@@ -98,6 +98,7 @@ def setup(app: Sphinx) -> dict[str, Any]:
         "diagram.css",
         "book.css",
         "maths.css",
+        "passages.css",
         "look.css",
         "lesson.css",
         "landing.css",
@@ -105,6 +106,8 @@ def setup(app: Sphinx) -> dict[str, Any]:
         "controls.css",
     ):
         app.add_css_file(name, priority=900)
-    for name in ("finding.js", "book.js", "live.js", "controls.js"):
+    for name in ("book.js", "live.js", "controls.js"):
+        app.add_js_file(name)
+    for name in ("passages.js", "finding.js", "previews.js"):
         app.add_js_file(name)
     return {"parallel_read_safe": False}

@@ -27,7 +27,7 @@ function sentembSave(name, text, type) {
 }
 
 (() => {
-  const SCROLLERS = "article :is(pre, .text_html, .pst-scrollable-table-container, .math > mjx-container, span.math)";
+  const SCROLLERS = "article :is(pre, .text_html, .pst-scrollable-table-container, .math > mjx-container, .math.too-wide, .math.scrolls)";
 
   /** Whatever scrolls sideways fades at the edge that has more, and is reachable by keyboard. */
   function markScroller(box) {

@@ -1,105 +1,122 @@
-// Gives each search result an excerpt and a link to its passage, and marks the words on arrival.
+// The site's search: the glossary's definition first, then each page's best passage, lessons first.
+// The passage's words are marked on arrival.
 
 (() => {
-  const WORD = /([\p{L}\p{N}]+)/u;
-  const LENGTH = 220;
+  const { at, likeness, make, named, namesOf, paragraph, pieces, stem, typeset, words } = sentembPassages;
+  const WORD = /([\p{L}\p{N}_]+)/u;
+  const QUESTION = /^\s*(what (is|are)|define) +((an?|the) +)?/i;
+  const EXCERPT = 40; // words
 
-  /** Return a text as nodes, with each word that passes `test` marked. */
-  function marked(text, test) {
-    const mark = (word) => Object.assign(document.createElement("mark"), { className: "found", textContent: word });
-    return text.split(WORD).map((part, i) => (i % 2 && test(part.toLowerCase()) ? mark(part) : part));
+  const prose = (text) => pieces(text).filter((_, i) => i % 2 === 0).join(" ");
+
+  /** Return a text as nodes, with each word that has one of these stems marked. */
+  function marked(text, stems) {
+    const isFound = (word) => words(word).some((plain) => stems.includes(stem(plain)));
+    return text.split(WORD).map((part, i) => (i % 2 && isFound(part) ? make("mark", { className: "found" }, part) : part));
   }
 
-  /** Return a function that says which of a query's words a word stands for, as Sphinx matches. */
-  function matcher(query) {
-    const stemmer = new Stemmer();
-    const typed = query.toLowerCase().split(WORD).filter((_, i) => i % 2);
-    const telling = typed.filter((word) => !stopwords.includes(word));
-    const stems = (telling.length ? telling : typed).map((word) => stemmer.stemWord(word));
-    return (word) => {
-      const stem = stems.find((stem) => word.includes(stem.slice(0, Math.max(stem.length - 1, 2))));
-      if (stem && stems.includes(stemmer.stemWord(word))) return { stem, worth: 1 };
-      return stem?.length > 2 && word.includes(stem) ? { stem, worth: 0.3 } : undefined;
+  /** Return the share of the stems that a text has. "Fine-tuning" also counts as one word. */
+  function share(text, stems) {
+    const joined = (text.match(/\w+(-\w+)+/g) ?? []).map((word) => words(word).join(""));
+    const has = new Set([...words(prose(text)), ...joined].map(stem));
+    return stems.filter((wanted) => has.has(wanted)).length / stems.length;
+  }
+
+  /** A label may be on a section. The definition is where the term is bold, or else first used. */
+  async function definition(entry) {
+    const { page, passage } = await at(entry.target);
+    const onward = page.passages.slice(page.passages.indexOf(passage));
+    const end = onward.findIndex(({ kind }, i) => i > 0 && kind === "heading");
+    const section = end < 0 || passage === page.passages[0] ? onward : onward.slice(0, end);
+    const names = namesOf(entry);
+    const isBold = ({ bold }) => bold.map(words).some((phrase) => names.some((name) => likeness(name, phrase) || likeness(phrase, name)));
+    const isUsed = ({ text }) => names.some((name) => share(text, name.map(stem)) === 1);
+    const paragraphs = section.filter(({ kind }) => kind === "prose");
+    const place = passage.kind === "prose" ? passage : (paragraphs.find(isBold) ?? paragraphs.find(isUsed) ?? paragraphs[0] ?? passage);
+    const address = `${entry.target.split("#")[0]}#${place.ids[0]}`;
+    return { address, title: entry.term, where: `Defined in “${page.title}”`, text: entry.text, isDefinition: true };
+  }
+
+  /** Return a page's best passage, if the page has every word. Code counts after all prose. */
+  function hit(name, rank, { title, passages }, stems) {
+    const searched = passages.filter(({ kind }) => kind !== "equation");
+    if (share(searched.map(({ text }) => text).join(" "), stems) < 1) return [];
+    const shares = searched.map(({ text }) => share(text, stems));
+    const scores = searched.map(({ kind, bold }, i) => {
+      if (kind === "code") return shares[i] - 0.1;
+      return shares[i] + (kind === "heading" ? 0.1 : 0.2 * share(bold.join(" "), stems));
+    });
+    const top = Math.max(...scores);
+    const index = scores.indexOf(top);
+    const best = searched[index];
+    const heading = searched.slice(0, index + 1).findLast(({ kind }) => kind === "heading");
+    const isTerm = best.kind === "heading" || best.text.length < 40; // what follows it says more
+    const next = isTerm && searched.slice(index + 1).find(({ kind }) => kind === "prose");
+    return {
+      address: `${name}.html#${best.ids[0]}`,
+      title,
+      where: heading === searched[0] || heading === best ? "" : heading.text,
+      text: next ? `${best.text}: ${next.text}` : best.text,
+      order: [rank === 3, shares[index] < 1, best.kind === "code", rank, -share(title, stems), -top, -shares.filter((s) => s === 1).length],
     };
   }
 
-  /** Score passages by how many of the query's words they have. Among equals, prose comes first. */
-  function scored(passages, match) {
-    return passages.map(([, text, prose]) => {
-      const worth = new Map();
-      for (const hit of text.toLowerCase().split(WORD).map(match).filter(Boolean)) {
-        worth.set(hit.stem, Math.max(hit.worth, worth.get(hit.stem) ?? 0));
-      }
-      return [...worth.values()].reduce((a, b) => a + b, 0) * (prose ? 1.1 : 1);
-    });
+  function excerpt(text, stems) {
+    const tokens = text.match(/(\\\(.*?\\\)|\S)+/g); // a formula is never cut
+    const first = tokens.findIndex((token) => share(token, stems) > 0);
+    const start = first > EXCERPT / 2 ? first - EXCERPT / 4 : 0;
+    const kept = tokens.slice(start, start + EXCERPT).join(" ");
+    return (start ? "… " : "") + kept + (start + EXCERPT < tokens.length ? " …" : "");
   }
 
-  /** Sphinx leaves most hits in alphabetical order. Put first the pages that dwell on the words. */
-  function rank(item, weight) {
-    item.dataset.weight = weight;
-    const lighter = [...item.parentNode.children].find((other) => Number(other.dataset.weight) < weight);
-    if (lighter) lighter.before(item);
-    else [...item.parentNode.children].findLast((other) => other !== item && other.dataset.weight)?.after(item);
+  function item({ address, title, where, text, isDefinition }, stems) {
+    const href = new URL(address, sentembRoot);
+    href.search = new URLSearchParams({ mark: (isDefinition ? words(title).map(stem) : stems).join(" ") });
+    const context = paragraph(isDefinition ? text : excerpt(text, stems), (piece) => marked(piece, stems));
+    context.classList.add("context");
+    const place = Object.assign(paragraph(where), { className: "where" });
+    return make("li", { className: isDefinition ? "definition" : "" }, make("a", { href }, title), place, context);
   }
 
-  function excerpt(text, match) {
-    const first = [...text.matchAll(new RegExp(WORD, "gu"))].find(([word]) => match(word.toLowerCase()));
-    const start = first?.index > LENGTH / 2 ? text.lastIndexOf(" ", first.index - LENGTH / 3) + 1 : 0;
-    const end = text.length > start + LENGTH ? text.indexOf(" ", start + LENGTH) : -1;
-    const part = (start ? "… " : "") + (end < 0 ? text.slice(start) : `${text.slice(start, end)} …`);
-    const paragraph = Object.assign(document.createElement("p"), { className: "context" });
-    paragraph.append(...marked(part, match));
-    return paragraph;
-  }
+  /** Resolve to the definitions of what a query names. */
+  window.sentembDefine = async (query) => Promise.all(named(await sentembLoad("glossary"), query).map(definition));
 
-  async function describe(item, query) {
-    await new Promise(setTimeout); // the theme first makes the link relative to this page
-    localStorage.removeItem("sphinx_highlight_terms"); // Sphinx would mark the whole page, TeX and all
-    const link = item.querySelector("a");
-    const [url, match] = [new URL(link.href), matcher(query)];
-    const page = decodeURIComponent(url.pathname.slice(sentembRoot.pathname.length)).replace(/\.html$/, "");
-    const passages = await sentembLoad(`passages/${page}`);
-    const heading = passages.findIndex(([id]) => `#${id}` === url.hash);
-    const under = heading < 0 ? undefined : passages.slice(heading).find(([, , prose]) => prose);
-    const scores = scored(passages, match);
-    const top = Math.max(...scores);
-    const found = under ?? passages[scores.indexOf(top)];
-    const next = found[1].length < 40 && passages[passages.indexOf(found) + 1]; // after a term or a title
-    const [id, text] = [found[0], next ? `${found[1]}: ${next[1]}` : found[1]];
-    const words = `${text} ${passages[heading]?.[1] ?? ""}`.toLowerCase().split(WORD).filter(match);
-    url.search = new URLSearchParams({ mark: [...new Set(words)].join(" ") });
-    url.hash = under ? url.hash : id;
-    link.href = url;
-    item.append(excerpt(text, match));
-    const named = under || link.textContent.toLowerCase().split(WORD).some(match);
-    if (item.isConnected) rank(item, 1000 * Math.floor(top) + (named ? 500 : scores.filter((s) => s === top).length));
+  async function search(typed) {
+    const query = typed.replace(QUESTION, "");
+    const telling = words(query).filter((word) => !stopwords.includes(word));
+    const stems = (telling.length ? telling : words(query)).map(stem);
+    const status = make("p", { role: "status" }, "Searching …");
+    const list = make("ul", { className: "search" });
+    document.getElementById("search-results").replaceChildren(status, list);
+
+    const definitions = await sentembDefine(query);
+    list.append(...definitions.map((found) => item(found, stems)));
+    const ranks = Object.entries(stems.length ? await sentembLoad("pages") : {});
+    const pages = await Promise.all(ranks.map(([name]) => sentembLoad(`passages/${name}`)));
+    const hits = ranks.flatMap(([name, rank], i) => hit(name, rank, pages[i], stems));
+    hits.sort((a, b) => a.order.map((key, i) => key - b.order[i]).find(Boolean) ?? 0);
+    const isNew = ({ address }) => definitions.every((found) => found.address !== address);
+    list.append(...hits.filter(isNew).map((found) => item(found, stems)));
+    const count = list.children.length;
+    status.textContent = count ? `${count} found for “${typed}”` : `Nothing was found for “${typed}”. Try fewer words.`;
+    await typeset(list);
   }
 
   function markArrival() {
-    const words = new Set(new URLSearchParams(location.search).get("mark")?.split(" "));
-    const target = words.size && document.getElementById(decodeURIComponent(location.hash.slice(1)));
+    const stems = new URLSearchParams(location.search).get("mark")?.split(" ");
+    const target = stems && document.getElementById(decodeURIComponent(location.hash.slice(1)));
     if (!target) return;
     const [walker, texts] = [document.createTreeWalker(target, NodeFilter.SHOW_TEXT), []];
     while (walker.nextNode()) texts.push(walker.currentNode);
-    for (const text of texts.filter((text) => !text.parentNode.closest(".math, script, style, textarea"))) {
-      const parts = marked(text.data, (word) => words.has(word));
+    for (const text of texts.filter((text) => !text.parentNode.closest(".math, script, style, textarea, svg"))) {
+      const parts = marked(text.data, stems);
       if (parts.some((part) => part instanceof Node)) text.replaceWith(...parts);
     }
   }
 
-  addEventListener("DOMContentLoaded", () => {
+  // Sphinx's search page calls this with its query, from a listener that is added after ours.
+  document.addEventListener("DOMContentLoaded", () => {
+    Search.performSearch = (query) => document.getElementById("search-results") && search(query);
     markArrival();
-    const describeNew = () => {
-      for (const item of document.querySelectorAll("ul.search > li:not(.described)")) {
-        const box = item.closest("dialog")?.querySelector("input[name=q]");
-        item.classList.add("described");
-        describe(item, box?.value ?? new URLSearchParams(location.search).get("q"));
-      }
-    };
-    const watch = new MutationObserver(describeNew);
-    describeNew();
-    for (const place of document.querySelectorAll("#search-results, #pst-search-dialog")) {
-      watch.observe(place, { childList: true, subtree: true });
-    }
   });
 })();

@@ -80,4 +80,12 @@ window.sentembMaths = (async () => {
     });
   });
   for (const equation of document.querySelectorAll("div.math")) widths.observe(equation);
+
+  // The browser wraps an inline formula. Only one that it cannot wrap may scroll, and so take focus.
+  const inline = new ResizeObserver((changes) => {
+    const isWide = ({ target }) => target.querySelector("mjx-math")?.offsetWidth > target.clientWidth + 2;
+    changes.map(isWide).forEach((wide, i) => changes[i].target.classList.toggle("too-wide", wide));
+    dispatchEvent(new Event("equations-fitted"));
+  });
+  for (const formula of document.querySelectorAll("span.math")) inline.observe(formula);
 })();

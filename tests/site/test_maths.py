@@ -1,5 +1,7 @@
 """MathJax and the fonts, from file://, on a small book."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 from small_book import write_book
@@ -17,7 +19,8 @@ EQUATIONS = {
     "roles": r"\underbrace{\class{word}{v_w}}_{\text{é}} \boldsymbol{\mu} \mathbb{R} \cancel{x}",
 }
 PAGE = "# One\n\n" + "".join(f"$$\n{tex}\n$$ ({name})\n\n" for name, tex in EQUATIONS.items())
-PAGE += f"Inline ${SUM}+{SUM}$.\n\n```{{dropdown}} More\n$$\ny = {SUM}\n$$ (folded)\n```\n"
+PAGE += f"Inline ${SUM}+{SUM}$, $f$ and $\\sqrt{{{SUM}}}$.\n\n"
+PAGE += f"```{{dropdown}} More\n$$\ny = {SUM}\n$$ (folded)\n```\n"
 FITS = "box => box.scrollWidth <= box.clientWidth + 1"
 
 
@@ -50,7 +53,11 @@ def test_equations_break_on_a_phone_and_only_there(tab, address, widths):
         for name in ("sum", "aligned", "pair", "folded"):
             expect(lines(tab, name).first).to_be_visible()
             assert tab.locator(f"#equation-{name} > mjx-container").evaluate(FITS)
-        assert tab.locator("span.math").evaluate(FITS)
+        assert tab.locator("span.math").first.evaluate(FITS)
+        expect(tab.locator("span.math[tabindex]:has(mjx-msqrt)")).to_have_class(
+            re.compile("scrolls")
+        )
+        expect(tab.locator("span.math.too-wide")).to_have_count(1)
         assert tab.locator("html").evaluate(FITS)
     assert tab.problems == []
 
@@ -70,7 +77,7 @@ def test_roles_extensions_fonts_and_mathml_need_no_outside_request(tab, address)
     typeset(tab, address, 1400)
     expect(tab.locator("mjx-math .word")).to_have_count(1)
     expect(tab.locator("mjx-merror, mjx-mtext[style*='red']")).to_have_count(0)
-    expect(tab.locator("mjx-assistive-mml > math")).to_have_count(len(EQUATIONS) + 2)
+    expect(tab.locator("mjx-assistive-mml > math")).to_have_count(len(EQUATIONS) + 4)
     faces = "Promise.all([...document.fonts].filter(f => /Source|MJX/.test(f.family))"
     families = tab.evaluate(faces + ".map(async face => (await face.load()).family))")
     assert sum("Source Serif 4" in name for name in families) == 6
