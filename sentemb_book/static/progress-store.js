@@ -22,19 +22,19 @@ const sentembProgress = (() => {
   const unsaved = new Map(); // what the browser would not keep, so that it can still be exported
   const listeners = [];
 
+  let isRefused = false;
+  try {
+    localStorage.length;
+  } catch {
+    isRefused = true;
+    // The theme's scripts would throw too, and leave the menu dead. They get a storage that forgets.
+    const forgetful = { getItem: () => null, setItem() {}, removeItem() {} };
+    for (const name of ["localStorage", "sessionStorage"]) Object.defineProperty(window, name, { value: forgetful });
+  }
+
   function isRecord(value) {
     if (value?.constructor !== Object) return false;
     return Object.entries(FIELDS).every(([field, isValid]) => !(field in value) || isValid(value[field]));
-  }
-
-  /** Return the names in storage, or null if the browser refuses it. */
-  function storedNames() {
-    try {
-      const keys = Object.keys(localStorage).filter((key) => key.startsWith(PREFIX));
-      return keys.map((key) => key.slice(PREFIX.length));
-    } catch {
-      return null;
-    }
   }
 
   function stored(name) {
@@ -51,16 +51,19 @@ const sentembProgress = (() => {
   }
 
   function all() {
-    const names = [...(storedNames() ?? []), ...unsaved.keys()];
+    const keys = Object.keys(localStorage).filter((key) => key.startsWith(PREFIX));
+    const names = [...keys.map((key) => key.slice(PREFIX.length)), ...unsaved.keys()];
     return Object.fromEntries(names.map((name) => [name, get(name)]));
   }
 
   function put(name, record) {
+    unsaved.set(name, record);
+    if (isRefused) return;
     try {
       localStorage.setItem(PREFIX + name, JSON.stringify({ ...record, version: VERSION }));
       unsaved.delete(name);
     } catch {
-      unsaved.set(name, record);
+      // It is full, which warning() reports.
     }
   }
 
@@ -94,8 +97,8 @@ const sentembProgress = (() => {
 
   /** Return a sentence for the reader if the browser is not keeping their work, and otherwise "". */
   function warning() {
-    if (!storedNames()) return "This browser refuses to store your progress, so it is lost when you leave this page.";
-    if (unsaved.size) return "This browser's storage is full or off, so your latest work is lost when you leave this page.";
+    if (isRefused) return "This browser refuses to store your progress, so it is lost when you leave this page.";
+    if (unsaved.size) return "This browser's storage is full, so your latest work is lost when you leave this page.";
     return "";
   }
 

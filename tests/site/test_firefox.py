@@ -91,6 +91,11 @@ def test_a_live_figure_shows_what_it_does_in_chromium(firefox, visit, page):
     assert firefox.run(page, USE) == [visit(page).evaluate(USE)[0], True]
 
 
+def test_a_page_says_that_each_file_has_its_own_progress(firefox):
+    note = "async () => document.querySelector('.progress-note').textContent"
+    assert "each file's progress apart" in firefox.run("index", note)
+
+
 def test_a_chapters_tasks_are_solved(firefox):
     code = {name: task.source() for name, task in task_set("sif").tasks.items()}
     *checks, top = firefox.run("sif-practice", CLIMB, code)

@@ -94,6 +94,7 @@ def test_the_second_editions_answers_count_with_no_visit_to_their_pages(tab, vis
     expect(tab.locator(".progress-summary")).to_have_text(f"6 of {total} tasks solved.")
     expect(start).to_contain_text(f"Continue: {title('paragraph-practice')}")
     start.click()
+    tab.wait_for_url("**/paragraph-practice.html")
     expect(tab.locator(".tally").first).to_have_text("1 of 5 tasks solved.")
     assert tab.problems == []
 
@@ -131,6 +132,7 @@ def test_a_lesson_is_read_at_its_end_and_not_by_a_jump_there(tab, visit):
     expect(box).not_to_be_checked()
     box.check()
     tab.locator(".right-next").click()
+    tab.wait_for_url("**/sif.html")
     expect(tab.locator("article h1")).to_contain_text(title("sif"))
     expect(entry(tab, "foundations").get_by_role("img", name="(read)")).to_be_visible()
 
@@ -147,7 +149,8 @@ def test_progress_follows_a_reader_under_a_path_of_a_host(tab, host):
     expect(entry(tab, "chapters/foundations").get_by_role("img", name="(read)")).to_be_visible()
     tab.goto(f"{host}/chapters/index.html")
     tab.get_by_role("link", name="Continue: ").click()
-    expect(tab).to_have_url(f"{host}/chapters/sif.html")
+    tab.wait_for_url(f"{host}/chapters/sif.html")
+    expect(entry(tab, "foundations").get_by_role("img", name="(read)")).to_be_visible()
 
 
 def test_every_page_waits_for_a_file_before_it_touches_storage():
@@ -241,6 +244,10 @@ def test_a_browser_that_keeps_nothing_says_so_and_still_exports(tab, visit, caus
     expect(box.locator(".progress-warning")).to_contain_text(cause)
     expect(tab.locator(".progress-tools")).to_contain_text(cause)
     assert "# my work" in json.loads(exported(tab))["records"]["sif.weight"]["code"]
+    tab.set_viewport_size(PHONE)
+    tab.locator(".primary-toggle:visible").click()
+    expect(tab.locator("dialog .bd-docs-nav")).to_be_visible()
+    assert tab.problems == []
 
 
 @pytest.mark.parametrize("page", ["foundations", "search-index", "bibliography"])
