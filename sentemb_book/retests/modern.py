@@ -102,7 +102,7 @@ def claims(record: Record) -> Claims:
     student = scores("weights and whitening")
     found = Claims("modern")
     found.check(
-        "A distilled table beats other static embeddings.",
+        "A distilled embedding matrix beats other static embeddings.",
         paired_interval(student, record["baselines", "SIF", "search"]),
         measure="the student's nDCG@10 minus SIF's",
         paper="26.1 on MTEB's retrieval tasks, against 22.8 for GloVe (its table of MTEB results).",
@@ -116,7 +116,7 @@ def claims(record: Record) -> Claims:
         expected="holds",
     )
     found.check(
-        "The teacher's outputs make a better table than its inputs.",
+        "The teacher's outputs make a better embedding matrix than its inputs.",
         paired_interval(student, scores("weights and whitening", "inputs")),
         measure="the student's nDCG@10 minus that of the inputs, each tuned on dev",
         paper="26.1 on retrieval, against 25.5 for the inputs (its table of ablations).",

@@ -29,13 +29,13 @@ def masked_lm_loss(
     head: PredictionHead,
     ids: Tensor,  # (N, n)
     attention_mask: Tensor,  # (N, n)
-    hidden: Tensor,  # (N, n): True for the tokens to hide
+    masked: Tensor,  # (N, n): True for the tokens to predict
 ) -> Tensor:
-    """Return the mean of −log p(true token) over the hidden tokens.
+    """Return the mean of −log p(true token) over the masked tokens.
 
     Book: :eq:`eq-mod-mlm` (the masked language model's loss).
     """
-    corrupted = ids.masked_fill(hidden, 103)  # 103 is the id of [MASK]
+    corrupted = ids.masked_fill(masked, 103)  # 103 is the id of [MASK]
     H = network(corrupted, attention_mask)  # (N, n, d)
-    logits = head(H[hidden], network.token.weight)  # (m, V)
-    return F.cross_entropy(logits, ids[hidden])
+    logits = head(H[masked], network.token.weight)  # (m, V)
+    return F.cross_entropy(logits, ids[masked])
