@@ -46,18 +46,18 @@ def _course(options: argparse.Namespace) -> int:
         from .labs.kit import write_labs
 
         write_labs(out, options.seed)
-    if "guide" in parts:
-        from .guide import handouts
-
-        handouts.write(out)
-    if "slides" in parts:  # after the quick parts, since they take long and need pandoc
-        from .slides import decks
-
-        decks.write(out / "instructor" / "slides")
     if "website" in parts:
         from .guide import website
 
         website.write(out / "website")
+    if "guide" in parts:  # after the website, to which it links
+        from .guide import handouts
+
+        handouts.write(out)
+    if "slides" in parts:  # last, since they need pandoc
+        from .slides import decks
+
+        decks.write(out / "instructor" / "slides")
     return 0
 
 

@@ -8,11 +8,13 @@ import pytest
 from lxml import html
 from small_book import write_taught_book
 
+from sentemb_book import edition
 from sentemb_book.course.guide import handouts, website
 from sentemb_book.course.guide.handouts import page
 from sentemb_book.course.labs.authoring import lab_sources
 from sentemb_book.course.slides.lectures import lectures, read
-from sentemb_book.pages import pages
+from sentemb_book.pages import ROOT, pages
+from sentemb_book.reading_time import minutes
 
 
 def source(name):
@@ -150,13 +152,62 @@ def test_hours_and_marks_add_up(written):
     assert sum(map(int, marks)) == 100
 
 
+def set_reading():
+    """Each week, with each page that the syllabus sets for it."""
+    by_name = {page.name: page for page in pages()}
+    rows = re.findall(r"^\| (\d) \|.*?\| (\[.+) \|$", source("syllabus"), re.M)
+    return [(week, by_name[n]) for week, row in rows for n in re.findall(r"([\w-]+)\.md", row)]
+
+
+def test_no_week_has_much_more_than_a_quarter_of_the_reading():
+    weeks = Counter()
+    for week, lesson in set_reading():
+        weeks[week] += minutes(lesson)
+    assert sorted(weeks) == ["1", "2", "3", "4"]
+    assert max(weeks.values()) <= 0.28 * weeks.total(), weeks
+    assert all(100 <= week <= 145 for week in weeks.values()), "It promises about two hours."
+
+
+def test_the_reading_is_in_the_books_order_but_for_the_background():
+    lessons = [lesson for _, lesson in set_reading() if not lesson.name.startswith("foundations-")]
+    assert lessons == [page for page in pages() if page in lessons]
+    papers = {"sif", "paragraph", "paraphrastic", "attention"}
+    assert {p for p in pages() if p.chapter in papers and p.kind == "lesson"} <= set(lessons)
+
+
+def syllabus_links(out):
+    handouts.write(out)
+    return html.fromstring((out / "students" / "syllabus.html").read_bytes()).xpath("//@href")
+
+
+@pytest.mark.parametrize("address", ["https://example.org/nlp", "https://example.org/nlp/"])
+def test_given_an_address_the_syllabus_links_to_each_reading(address, tmp_path, monkeypatch):
+    settings = edition.config(ROOT) | {"html": {"baseurl": address}}
+    monkeypatch.setattr(edition, "config", lambda root: settings)
+    monkeypatch.setattr(handouts, "GUIDE", ())
+    links = syllabus_links(tmp_path)
+    for _, lesson in set_reading():
+        assert f"https://example.org/nlp/chapters/{lesson.name}.html" in links
+    check = (tmp_path / "students" / "prerequisites.html").read_text(encoding="utf-8")
+    assert 'href="https://example.org/nlp/chapters/refreshers.html#refresher-svd"' in check
+
+
+def test_with_no_address_it_links_to_the_pages_that_the_courses_website_has(tmp_path, monkeypatch):
+    monkeypatch.setattr(handouts, "GUIDE", ())
+    (tmp_path / "website" / "chapters").mkdir(parents=True)
+    (tmp_path / "website" / "chapters" / "sif.html").touch()  # as an earlier edition's might
+    links = syllabus_links(tmp_path)
+    assert "../website/chapters/sif.html" in links
+    assert all((tmp_path / "students" / link).is_file() for link in links)
+
+
 def test_the_syllabus_has_every_lecture_lab_and_lesson():
     text = source("syllabus")
-    assert re.findall(r"\| Lecture&nbsp;(\d) ", text) == [path.name[0] for path in lectures()]
+    timetable = text.partition("## Reading")[0]
+    assert re.findall(r"\| Lecture&nbsp;(\d) ", timetable) == [p.name[0] for p in lectures()]
     assert re.findall(r"\| \*\*Lab (\d)", text) == [path.name[3] for path in lab_sources()]
-    lessons = Counter(p.chapter for p in pages() if not re.search("-retest|-practice", p.name))
-    stated = {name: int(n) for name, n in re.findall(r"([\w-]+)\.md\), (\d+) lessons?", text)}
-    assert len(stated) == 9 and stated == {name: lessons[name] for name in stated}
-    assert f"Reading: {sum(stated.values())} lessons" in text
+    linked = Counter(re.findall(r"chapters/([\w-]+)\.md", text))
+    for lesson in (p for p in pages() if p.number and p.kind == "lesson"):
+        assert linked[lesson.name] == 1, lesson.name
     each, project = map(int, re.findall(r"\| (\d+)%", text))
     assert each * len(lab_sources()) + project == 100

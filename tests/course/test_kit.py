@@ -15,7 +15,7 @@ from nbgrader.utils import is_solution
 
 from sentemb_book import wheel
 from sentemb_book.cli import main
-from sentemb_book.course.guide import handouts
+from sentemb_book.course.guide import handouts, website
 from sentemb_book.course.labs.authoring import instructor_notebook, lab_sources
 from sentemb_book.course.labs.lab import is_test
 from sentemb_book.course.marking.scoring import questions
@@ -162,10 +162,11 @@ def test_the_slides_come_last_so_a_missing_pandoc_costs_nothing_else(
         calls.append(folder)
         raise OSError("pandoc is missing")
 
+    monkeypatch.setattr(website, "write", calls.append)
     monkeypatch.setattr(handouts, "write", calls.append)
     monkeypatch.setattr(decks, "write", no_pandoc)
     assert main(["course", "--out", str(tmp_path)]) == 1
     assert "pandoc" in capsys.readouterr().err
-    assert calls == [tmp_path, tmp_path / "instructor" / "slides"]
+    assert calls == [tmp_path / "website", tmp_path, tmp_path / "instructor" / "slides"]
     assert len(list((tmp_path / "students").glob("*.ipynb"))) == 5
     assert re.fullmatch(r"[0-9a-f]{32}\n", (tmp_path / "instructor/seed.txt").read_text("utf-8"))

@@ -1,5 +1,6 @@
 """The lectures' sources, and the decks that pandoc makes from them with stand-in results."""
 
+import inspect
 import io
 import re
 import subprocess
@@ -9,18 +10,26 @@ from itertools import combinations
 
 import pytest
 from lxml import etree
-from PIL import Image, ImageDraw
+from PIL import Image
 from pptx import Presentation
 
-from sentemb_book import results, retests
+from sentemb_book import edition, markdown, results, retests
 from sentemb_book.build.results import missing
+from sentemb_book.course import links
 from sentemb_book.course.slides import decks
-from sentemb_book.course.slides.layout import label_size
-from sentemb_book.course.slides.lectures import PAPERS, SOURCES, for_pandoc, lectures, read
+from sentemb_book.course.slides.lectures import (
+    PAPERS,
+    SOURCES,
+    for_pandoc,
+    in_steps,
+    lectures,
+    read,
+)
 from sentemb_book.course.slides.office_maths import CHOICES, MATHS, OFFICE
-from sentemb_book.pages import pages
+from sentemb_book.pages import ROOT, pages
 from sentemb_lib.experiments import Claims
 from sentemb_lib.experiments.intervals import Interval
+from sentemb_lib.sif.equations import sif_weight
 
 LECTURES = {path.stem: read(path) for path in lectures()}
 EVERY = [slide for lecture in LECTURES.values() for slide in lecture]
@@ -58,20 +67,24 @@ def use_lecture(text, tmp_path, monkeypatch):
     monkeypatch.setattr(results, "figures", stand_ins)
 
 
-def set_figure(size, boxes, options, tmp_path, monkeypatch):
-    """Return a slide's title and picture, for a figure of black boxes."""
-    use_lecture(
-        f"## Mine {{minutes=1}}\n\n![](fig-own){options}\n\nLook.\n{NOTES}", tmp_path, monkeypatch
-    )
-    image, png = Image.new("RGB", size, "white"), io.BytesIO()
-    for box in boxes:
-        ImageDraw.Draw(image).rectangle(box, "black")
-    image.save(png, "png")
-    figure = results.Figure(png.getvalue(), "Boxes", "")
-    monkeypatch.setattr(results, "figures", lambda names: {"fig-own": figure})
+def made(text, tmp_path, monkeypatch):
+    """Return the slides that a text becomes, after the cover."""
+    use_lecture(text, tmp_path, monkeypatch)
     decks.write(tmp_path)
-    shapes = Presentation(str(tmp_path / "1-own.pptx")).slides[1].shapes
-    return shapes.title, next(shape for shape in shapes if shape.name == "fig-own")
+    return list(Presentation(str(tmp_path / "1-own.pptx")).slides)[1:]
+
+
+def label_size(picture):
+    """The book's figures have labels of 10.5 pt at 200 dpi."""
+    return 10.5 * picture.width.pt / (72 * picture.image.size[0] / 200)
+
+
+def listings(slides):
+    return [t.content for s in slides for t in markdown.parse(s.body) if t.type == "fence"]
+
+
+def equations_in_view(source):
+    return len(source.equations) - source.hidden
 
 
 def assert_on_the_slide_and_apart(slide, title):
@@ -101,7 +114,9 @@ def built(folder):
     return [
         pair
         for name, sources in LECTURES.items()
-        for pair in zip(Presentation(str(folder / f"{name}.pptx")).slides, sources, strict=True)
+        for pair in zip(
+            Presentation(str(folder / f"{name}.pptx")).slides, in_steps(sources), strict=True
+        )
     ]
 
 
@@ -113,8 +128,9 @@ def test_seven_lectures_each_fill_their_slot():
 
 
 @pytest.mark.parametrize("name", LECTURES)
-def test_a_lecture_opens_with_a_recap_and_its_goals(name):
-    _, recap, goals, *_ = LECTURES[name]
+def test_a_lecture_opens_with_its_picture_a_recap_and_its_goals(name):
+    _, opening, recap, goals, *_ = LECTURES[name]
+    assert opening.figure
     assert (recap.title, goals.title) == ("Recap", "Goals")
     assert 3 <= len(re.findall(r"^\d\. ", goals.body, re.M)) <= 5
     # An instructor may have dropped the lecture before.
@@ -129,6 +145,102 @@ def test_every_slide_has_notes_that_answer_their_questions():
         for paragraph in slide.notes.split("\n\n"):
             if "**Ask:**" in paragraph:
                 assert "**Answer:**" in paragraph, slide.title
+
+
+def test_slides_use_the_books_words():
+    # In the dark theme a shade is not darker, and the field has its own names for these things.
+    banned = r"dark|\bpale|bluest|\bluck|downhill|uphill|\brival|praise|\bpieces|\bNeeds:"
+    assert not re.findall(banned, for_pandoc(EVERY))
+
+
+@pytest.mark.parametrize("path", lectures(), ids=lambda path: path.stem)
+def test_a_lecture_shows_the_librarys_code_and_its_own_code_runs(path):
+    text, names = path.read_text(encoding="utf-8"), {}
+    assert "{{code sentemb_lib." in text
+    for code in re.findall(r"```python\n(.*?)```", text, re.S):
+        assert not re.search(r"^(def|class) ", code, re.M), "Use {{code ...}} for a definition."
+        exec(code, names)
+        for name, shape in re.findall(r"^(\w+) = .*# \(([\d, ]+)\)", code, re.M):
+            assert list(names[name].shape) == [int(size) for size in shape.split(",")], name
+
+
+@pytest.mark.parametrize(
+    ("lecture", "calls"),
+    [
+        (4, "@ sigmoid tanh chunk torch.where requires_grad zero_grad backward step .item()"),
+        (4, "clip_grad_norm_"),
+        (5, ".mT masked_fill softmax normalize flatten cross_entropy"),
+        (7, "nn.Module .parameters() AdamW logsumexp"),
+    ],
+)
+def test_the_pytorch_that_a_lab_needs_is_shown_before_it(lecture, calls):
+    so_far = "".join(listings(sum(list(LECTURES.values())[:lecture], [])))
+    assert [call for call in calls.split() if call not in so_far] == []
+
+
+def test_a_listing_is_the_librarys_source_without_its_docstring(tmp_path, monkeypatch):
+    names = ["sif.equations.sif_weight", "modern.transformer.MultiHeadAttention.split"]
+    body = "\n\n".join(f"{{{{code sentemb_lib.{name}}}}}" for name in names)
+    use_lecture(f"## Mine {{minutes=1}}\n\n{body}\n{NOTES}", tmp_path, monkeypatch)
+    function, method = listings(read(tmp_path / "1-own.md"))
+    source = inspect.getsource(sif_weight).splitlines()
+    assert function.splitlines() == [source[0], source[-1]]
+    assert method.startswith("def split(") and method.splitlines()[-1].startswith("    return X")
+    for code in listings(EVERY):
+        assert '"""' not in code and compile(code, "slide", "exec")
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        ("sif.equations.sif_wait", "does not define sif_wait"),
+        ("modern.transformer.Block.backward", "no method called backward"),
+    ],
+)
+def test_code_that_the_library_lacks_is_explained(name, message, tmp_path, monkeypatch):
+    body = f"{{{{code sentemb_lib.{name}}}}}"
+    use_lecture(f"## Mine {{minutes=1}}\n\n{body}\n{NOTES}", tmp_path, monkeypatch)
+    with pytest.raises(ValueError, match=message):
+        read(tmp_path / "1-own.md")
+
+
+def test_a_slide_links_to_its_control_and_to_what_its_notes_call_for():
+    boxes = filter(None, (markdown.directive(t) for p in pages() for t in markdown.walk(p.text)))
+    controls = {markdown.figure(b).get("name") for b in boxes if "figures.control(" in b.body}
+    assert len(controls) > 20
+    for slide in EVERY:
+        if slide.figure and slide.figure in controls:
+            assert slide.live == f"#{slide.figure}", slide.title
+        if slide.live or "**Live:**" in slide.notes:
+            assert links.find(slide.live, ROOT), slide.title
+
+
+@pytest.mark.book
+@pytest.mark.parametrize("address", ["https://example.org/nlp", ""])
+def test_a_control_is_named_and_is_a_link_if_the_site_has_an_address(
+    address, tmp_path, monkeypatch
+):
+    settings = edition.config(ROOT) | {"html": {"baseurl": address}}
+    monkeypatch.setattr(edition, "config", lambda root: settings)
+    text = f"## Mine {{minutes=1 live=#fig-sif-smoothing}}\n\nLook.\n{NOTES}"
+    text += f"## Dropped {{minutes=1 live=gone.md}}\n\nLook.\n{NOTES}"
+    mine, dropped = made(text, tmp_path, monkeypatch)
+    [run] = mine.shapes[2].text_frame.paragraphs[0].runs
+    assert run.text == "Try it in the book: SIF: a better average"
+    expected = f"{address}/chapters/sif.html#fig-sif-smoothing" if address else None
+    assert run.hyperlink.address == expected
+    assert len(dropped.shapes) == len(mine.shapes) - 1
+
+
+@pytest.mark.book
+def test_a_derivation_gains_a_line_on_each_slide_and_nothing_moves(tmp_path, monkeypatch):
+    body = "First\n\n$$a$$\n\nSecond\n\n$$\\frac{b}{2}$$\n\nThird\n\n$$c$$\n\nSo there."
+    text = f"## Mine {{minutes=4 steps}}\n\n{body}\n{NOTES}## Next {{minutes=1}}\n\nOn.\n{NOTES}"
+    *steps, after = made(text, tmp_path, monkeypatch)
+    rows = [[(s.text, s.top) for s in slide.shapes if not s.is_placeholder] for slide in steps]
+    assert [words for words, _ in rows[2]] == ["First", "Second", "Third", "So there."]
+    assert rows[:2] == [rows[2][:1], rows[2][:2]]
+    assert after.notes_slide.notes_text_frame.text.startswith("1 min, from minute 5 to 6.")
 
 
 def test_every_figure_is_one_of_the_books():
@@ -157,7 +269,7 @@ def test_every_claim_is_shown_once_and_a_surprise_is_flagged(monkeypatch):
             assert text.count(f"| Claim {number} of {chapter}. |") == 1
     flagged = re.findall(r"Check before teaching.*retest gave “(\w+)”, for: Claim (\d)", text)
     assert flagged == [("reversed", "3")] * len(shown)
-    assert text.count("| **goes the other way** |") == len(shown)
+    assert text.count("| **goes the other way.** The interval is wholly below 0. |") == len(shown)
     assert "| Paragraph Vector | 3 | 0 | 0 | 1 | 1 |" in text
 
 
@@ -219,7 +331,7 @@ def test_a_missing_or_old_pandoc_is_reported_before_any_chapter_runs(
 def test_equations_are_native_and_have_a_picture_for_other_programs(built):
     for slide, source in built:
         shapes = list(slide.element.iter(f"{{{CHOICES}}}AlternateContent"))
-        assert len(shapes) == len(source.equations), source.title
+        assert len(shapes) == equations_in_view(source), source.title
         assert len(list(slide.element.iter(f"{{{MATHS}}}oMath"))) == len(shapes)
         for choice, fallback in shapes:
             assert choice.nsmap[choice.get("Requires")] == OFFICE
@@ -237,8 +349,7 @@ def test_figures_are_embedded_with_their_alt_text(built):
         for picture in pictures:
             assert picture.image.size == (64, 36)
             assert picture.element.xpath(".//@descr")[0].endswith(f"About {source.figure}")
-            shown = 36 * (1 - picture.crop_top - picture.crop_bottom)
-            assert picture.width / picture.height == pytest.approx(64 / shown, rel=0.01)
+            assert picture.width / picture.height == pytest.approx(64 / 36, rel=0.01)
 
 
 @pytest.mark.book
@@ -247,7 +358,7 @@ def test_slides_have_notes_and_numbers_and_no_raw_markup(built):
         notes = slide.notes_slide.notes_text_frame.text
         assert notes.startswith(f"{source.minutes} min, from minute")
         assert len(notes.split()) > 0.8 * len(source.notes.split())
-        words = "".join(slide.element.xpath(".//a:t/text()")) + notes
+        words = "".join(slide.element.xpath(".//a:r[not(.//a:latin)]/a:t/text()")) + notes
         assert not re.search(r"[\\$]|\{\{|\*\*|:::", words), source.title
         assert slide.element.xpath(".//a:fld[@type='slidenum']")
         assert all(shape.text.strip() for shape in slide.placeholders if shape.has_text_frame)
@@ -263,35 +374,18 @@ def test_shapes_stay_on_the_slide_and_apart(built):
 def test_the_books_own_figures_are_legible_in_a_hall(real_home, tmp_path):
     assert not missing(p for p in pages() if "name: fig-" in p.text), "Build the book first."
     decks.write(tmp_path)
+    diagrams = {name for page in pages() for name in re.findall(r"^:name: (\S+)", page.text, re.M)}
     sizes = {}
     for name, sources in LECTURES.items():
         slides = Presentation(str(tmp_path / f"{name}.pptx")).slides
-        for slide, source in zip(slides, sources, strict=True):
+        for slide, source in zip(slides, in_steps(sources), strict=True):
             assert_on_the_slide_and_apart(slide, source.title)
             for picture in (shape for shape in slide.shapes if shape.name == source.figure):
-                assert picture.image.dpi == (200, 200), source.title
+                is_diagram = source.figure in diagrams
+                assert is_diagram or picture.image.dpi == (200, 200), source.title
                 sizes[name, source.title] = label_size(picture)
     assert len(sizes) == sum(bool(slide.figure) for slide in EVERY)
     assert {slide: size for slide, size in sizes.items() if size < 14} == {}
-
-
-@pytest.mark.book
-@pytest.mark.parametrize(("height", "title_moves"), [(800, False), (1050, True)])
-def test_only_a_tall_figure_takes_the_titles_room(height, title_moves, tmp_path, monkeypatch):
-    title, picture = set_figure((1000, height), [(0, 0, 1000, height)], "", tmp_path, monkeypatch)
-    assert label_size(picture) == pytest.approx(10.5 * picture.width.pt / 360)  # five inches
-    assert label_size(picture) >= 14
-    assert (title.left + title.width <= picture.left) == title_moves
-
-
-@pytest.mark.book
-def test_a_strip_is_cut_between_panels_and_loses_its_blank_margins(tmp_path, monkeypatch):
-    panels = [(100, 50, 900, 520), (100, 535, 900, 950)]  # the first crosses the middle
-    _, picture = set_figure((1000, 1000), panels, "{strip=1/2}", tmp_path, monkeypatch)
-    assert 0.52 < 1 - picture.crop_bottom < 0.535
-    assert 0.04 < picture.crop_top < 0.05
-    assert 0.09 < picture.crop_left < 0.1 and 0.09 < picture.crop_right < 0.1
-    assert picture.width / picture.height == pytest.approx(813 / 477, rel=0.01)
 
 
 @pytest.mark.book
@@ -322,6 +416,8 @@ def test_edited_decks_are_kept_and_only_missing_ones_need_figures(tmp_path, monk
     [
         ("Far too many words. " * 60, "'Mine' is too full"),
         ("Why\n\n$$" + "x + " * 40 + "x$$", "'Mine' is too full"),
+        ("```python\n" + "x = 1\n" * 30 + "```", "'Mine' is too full"),
+        ("```python\nx = 1\nx = " + "1" * 110 + "\n```", "'Mine' is too full"),
         ("$$x = 1$$", "put words before each equation"),
         ("Why\n\n$$\\underbrace{x}_{y}$$", "Cannot draw"),
         ("Why\n\n$$\\nonsense{x}$$", "could not convert an equation"),

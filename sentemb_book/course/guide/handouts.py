@@ -14,6 +14,7 @@ from sentemb_lib.files.atomic import write_text
 from ... import edition, markdown
 from ...pages import ROOT
 from ...templates import template
+from .. import links
 from ..maths import draw
 
 SOURCES = ROOT / "course"
@@ -31,21 +32,21 @@ def write(out: Path) -> None:
             if path.exists():
                 print(f"Kept {path}")
                 continue
-            text = (SOURCES / f"{name}.md").read_text(encoding="utf-8-sig")
-            write_text(
-                path, page(edition.adapted(text, ROOT), names, answers=folder == "instructor")
-            )
+            text = edition.adapted((SOURCES / f"{name}.md").read_text(encoding="utf-8-sig"), ROOT)
+            write_text(path, page(text, names, answers=folder == "instructor", course=out))
             print(f"Wrote {path}")
 
 
-def page(text: str, neighbours: Collection[str], answers: bool) -> str:
+def page(text: str, neighbours: Collection[str], answers: bool, course: Path | None = None) -> str:
     """Return MyST Markdown as a whole HTML page.
 
     Links are kept within the page, to the web, and to ``neighbours``, the names of the pages in
-    the same folder. The book's own pages may be anywhere, so they are only named.
+    the same folder. The book's own pages are found on the published site, or else in the
+    ``course`` folder's website. With neither, they are only named.
     """
     own = {f"#{token.content}" for token in markdown.walk(text) if token.type == "myst_target"}
-    body = _PARSER.render(text, {"neighbours": neighbours, "own": own, "answers": answers})
+    env = {"neighbours": neighbours, "own": own, "answers": answers, "course": course}
+    body = _PARSER.render(text, env)
     if not (title := re.search(r"<h1>(.*?)</h1>", body)):
         raise ValueError("A page of the guide must start with a title, such as '# Syllabus'.")
     book = edition.titled(edition.TITLE, ROOT)
@@ -74,11 +75,25 @@ def _render(renderer: Any, tokens: Sequence[Token], index: int, options: Any, en
     return str(_PARTS.box(title, _PARSER.render(box.body, env), folded))
 
 
+def _in_the_book(target: str, course: Path | None) -> str | None:
+    if not (found := links.find(target, ROOT)):
+        return None
+    book_page, place = found
+    if site := links.site(ROOT):
+        return site + place
+    is_here = course and (course / "website" / book_page.address).is_file()
+    return f"../website/{place}" if is_here else None
+
+
 def _link(renderer: Any, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
     address = str(tokens[index].attrs["href"])
     if (name := address.partition("#")[0].removesuffix(".md")) in env["neighbours"]:
         tokens[index].attrs["href"] = f"{name}.html"
-    elif address not in env["own"] and not address.startswith(("https://", "http://")):
+    elif address in env["own"] or address.startswith(("https://", "http://")):
+        pass
+    elif in_the_book := _in_the_book(address, env["course"]):
+        tokens[index].attrs["href"] = in_the_book
+    else:
         for token in (tokens[index], next(t for t in tokens[index:] if t.type == "link_close")):
             token.tag, token.attrs = "cite", {}
     return str(renderer.renderToken(tokens, index, options, env))

@@ -11,7 +11,7 @@ from pptx import Presentation
 from ... import results
 from ...targets import new_files
 from .layout import arrange
-from .lectures import SOURCES, Slide, for_pandoc, lectures, read
+from .lectures import SOURCES, Slide, for_pandoc, in_steps, lectures, read
 
 _OLDEST = (2, 17)  # the first whose filters can call pandoc.write
 _INSTALL = (
@@ -27,7 +27,7 @@ def write(folder: Path) -> None:
     The figures come from the chapters, which are run if they have no results.
     """
     decks = {folder / f"{source.stem}.pptx": source for source in lectures()}
-    missing = {deck: read(source) for deck, source in decks.items() if not deck.exists()}
+    missing = {deck: in_steps(read(source)) for deck, source in decks.items() if not deck.exists()}
     for deck in sorted(decks.keys() - missing.keys()):
         print(f"Kept {deck}")
     if not missing:
@@ -59,7 +59,7 @@ def find_pandoc() -> str:
 
 def _convert(pandoc: str, slides: list[Slide]) -> bytes:
     options = ["--from=markdown", "--to=pptx", "--slide-level=2", "--output=-"]
-    options += ["--metadata=monofont:Courier New"]
+    options += ["--metadata=monofont:Courier New", "--highlight-style=tango"]
     done = subprocess.run(
         [pandoc, *options, "--lua-filter=inline-maths.lua"],
         cwd=SOURCES,  # under some locales, Lua cannot open a path with an accent

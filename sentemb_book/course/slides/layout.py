@@ -1,37 +1,32 @@
-"""Arrange what pandoc put on a slide: text beside a figure, a derivation in steps, or a table."""
+"""Arrange what pandoc put on a slide: text beside a figure, equations and code, or a table."""
 
 import io
+import re
 import textwrap
-from typing import Any
+from typing import Any, NamedTuple
 
-import numpy as np
-from matplotlib.image import imread
 from pptx.enum.dml import MSO_THEME_COLOR
-from pptx.enum.text import MSO_ANCHOR
+from pptx.enum.text import MSO_ANCHOR, PP_ALIGN
 from pptx.oxml.ns import qn
 from pptx.util import Pt
 
 from ... import markdown
+from ...pages import ROOT
 from ...results import Figure
+from .. import links
 from . import office_maths
 from .lectures import Slide
-from .master import BODY, TEXT_SIZE, TITLE, Box, dress, place, text_box, use_layout
+from .master import BODY, TEXT_SIZE, Box, dress, place, text_box, use_layout
 
 LEFT, TOP, WIDTH, HEIGHT = BODY
-SMALLEST_LABEL = 14  # the size that a figure's text needs in a hall
 
-_LABEL, _DPI = 10.5, 200  # of the book's figures
-_SIDE = 280  # the width of the text beside an equation
-_COLUMN = 250  # and beside a figure
-_RIGHT, _BOTTOM, _CEILING = 944, 530, 10  # a figure may use the margins, this far
-_COLUMN_TITLE_SIZE = 26
+_ZOOM = 0.85  # the most points to a pixel, at which a figure has labels of 25 pt
+_SIDE = 280  # the width of the text beside an equation or a figure
 _SIDE_SIZE = 20
 _LINE_SIZE = 24  # of a line of text among equations
 _GAP = 14
-_STRIP = 215  # the height of a figure above equations
-_BORDER = 0.015  # the share of a tall figure's height that is blank, at each end
-_LEEWAY = 0.04  # the share of its height by which a cut may move, to miss a label
-_PADDING = 6  # the blank pixels that are kept around a figure
+_LEAST_FIGURE = 230  # the height that is kept for a figure above equations
+_FOOTER: Box = (150, 506, 770, 26)
 
 
 def arrange(deck: Any, sources: list[Slide], figures: dict[str, Figure]) -> None:
@@ -54,14 +49,16 @@ def arrange(deck: Any, sources: list[Slide], figures: dict[str, Figure]) -> None
                 shape.element.ph.set("type", kind)
         elif not body.has_text_frame:
             _table(body, source)
-        elif source.equations:
+        elif source.equations or "```" in source.body:
             layout = "Title Only"
-            _steps(slide, body, source, picture)
+            _rows(slide, body, source, picture)
         elif picture:
-            _beside(title, body, source, picture)
+            _beside(body, source, picture)
         else:
             texts = [paragraph.text for paragraph in body.text_frame.paragraphs]
             _check(source, _height(texts, WIDTH - 30, TEXT_SIZE), HEIGHT)
+        if source.live:
+            _link(slide, source.live)
         use_layout(slide, deck.slide_layouts.get_by_name(layout))
         for item in slide.element.xpath(".//a:pPr[a:buAutoNum]"):  # leave room for the number
             item.attrib.update({"marL": str(Pt(38)), "indent": str(Pt(-38))})
@@ -69,10 +66,18 @@ def arrange(deck: Any, sources: list[Slide], figures: dict[str, Figure]) -> None
             run.set("lang", "en-GB")
 
 
-def label_size(picture: Any) -> float:
-    """Return the size, in points, that a figure's ordinary text has on its slide."""
-    pixels = picture.image.size[0] * (1 - picture.crop_left - picture.crop_right)
-    return float(_LABEL * picture.width.pt / (72 * pixels / _DPI))
+def _link(slide: Any, target: str) -> None:
+    """Name the lesson that has the slide's control, as a link if the site has an address."""
+    if not (found := links.find(target, ROOT)):
+        return
+    page, place_on_site = found
+    frame = slide.shapes.add_textbox(*map(Pt, _FOOTER)).text_frame
+    frame.word_wrap, frame.paragraphs[0].alignment = True, PP_ALIGN.RIGHT
+    run = frame.paragraphs[0].add_run()
+    run.text = "Try it in the book: " + re.findall(r"^# (.+)", page.text, re.MULTILINE)[0]
+    run.font.size = Pt(14)
+    if site := links.site(ROOT):
+        run.hyperlink.address = site + place_on_site
 
 
 def _height(texts: list[str], width: float, size: float) -> float:
@@ -97,128 +102,113 @@ def _resize(paragraphs: Any, size: int) -> None:
 
 
 def _picture(slide: Any, source: Slide, figure: Figure) -> Any:
-    """Add a figure without its blank margins, or one strip of it."""
-    picture, alt = slide.shapes.add_picture(io.BytesIO(figure.png), 0, 0), figure.alt
-    ink = imread(io.BytesIO(figure.png))[..., :3].min(axis=2) < 0.98
-    height, width = ink.shape
-    (left, right), (top, bottom) = _span(ink.any(axis=0)), _span(ink.any(axis=1))
-    index, count = source.strip
-    if count > 1:
-        first, last = (_cut(ink, n / count) for n in (index - 1, index))
-        top, bottom = (first if index > 1 else top), (last if index < count else bottom)
-        alt = f"Part {index} of {count} of this figure. {alt}"
-    picture.crop_left, picture.crop_right = left / width, 1 - right / width
-    picture.crop_top, picture.crop_bottom = top / height, 1 - bottom / height
-    picture.width, picture.height = Pt(right - left), Pt(bottom - top)
-    picture.element.xpath(".//p:cNvPr")[0].attrib.update({"name": source.figure, "descr": alt})
+    picture = slide.shapes.add_picture(io.BytesIO(figure.png), 0, 0)
+    about = {"name": source.figure, "descr": figure.alt}
+    picture.element.xpath(".//p:cNvPr")[0].attrib.update(about)
     return picture
 
 
-def _span(inked: np.ndarray) -> tuple[int, int]:
-    """Return where the ink starts and stops along one axis. A blank figure is kept whole."""
-    start, stop = int(inked.argmax()), len(inked) - int(inked[::-1].argmax())
-    return max(start - _PADDING, 0), min(stop + _PADDING, len(inked))
-
-
-def _cut(ink: np.ndarray, share: float) -> int:
-    """Return the emptiest row of pixels that is about this share of the way down."""
-    height = len(ink)
-    even = round(height * (_BORDER + share * (1 - 2 * _BORDER)))
-    reach = int(height * _LEEWAY)
-    rows = range(max(even - reach, 0), min(even + reach + 1, height))
-    return min(rows, key=lambda row: (ink[row].sum(), abs(row - even)))
-
-
 def _scale(picture: Any, box: Box) -> float:
-    return float(min(box[2] / picture.width, box[3] / picture.height))
+    """Return the points to a pixel at which a figure fills a box."""
+    across, down = picture.image.size
+    return float(min(box[2] / across, box[3] / down, _ZOOM))
 
 
 def _centre(picture: Any, box: Box) -> None:
     left, top, width, height = box
-    scale = _scale(picture, box)
-    across, down = scale * picture.width, scale * picture.height
+    across, down = (_scale(picture, box) * pixels for pixels in picture.image.size)
     place(picture, (left + (width - across) / 2, top + (height - down) / 2, across, down))
 
 
-def _beside(title: Any, body: Any, source: Slide, picture: Any) -> None:
-    """Put the text below the figure or to its left, whichever leaves the figure larger.
-
-    If a tall figure's labels are still too small, the title moves to the left as well.
-    """
+def _beside(body: Any, source: Slide, picture: Any) -> None:
+    """Put the text below the figure or to its left, whichever leaves the figure larger."""
     paragraphs = body.text_frame.paragraphs
     texts = [paragraph.text for paragraph in paragraphs]
     _resize(paragraphs, _SIDE_SIZE)
     body.text_frame.vertical_anchor = MSO_ANCHOR.MIDDLE
-    below, edge = _height(texts, WIDTH, _SIDE_SIZE), LEFT + _COLUMN + _GAP
+    below = _height(texts, WIDTH, _SIDE_SIZE)
     above: Box = (LEFT, TOP, WIDTH, HEIGHT - below - _GAP)
-    right: Box = (edge, TOP, _RIGHT - edge, _BOTTOM - TOP)
-    tall: Box = (edge, _CEILING, _RIGHT - edge, _BOTTOM - _CEILING)
-    wide = _scale(picture, above) > _scale(picture, right)
-    _centre(picture, above if wide else right)
-    if wide:
+    right: Box = (LEFT + _SIDE + _GAP, TOP, WIDTH - _SIDE - _GAP, HEIGHT)
+    if _scale(picture, above) > _scale(picture, right):
+        _centre(picture, above)
         place(body, (LEFT, TOP + HEIGHT - below, WIDTH, below))
-        return
-    top: float = TOP
-    if label_size(picture) < SMALLEST_LABEL and _scale(picture, tall) > _scale(picture, right):
-        _centre(picture, tall)
-        _resize(title.text_frame.paragraphs, _COLUMN_TITLE_SIZE)
-        needed = _height([source.title], 0.9 * _COLUMN, _COLUMN_TITLE_SIZE)  # bold is wider
-        place(title, (LEFT, TITLE[1], _COLUMN, needed))
-        top = TITLE[1] + needed + _GAP
-    _check(source, _height(texts, _COLUMN, _SIDE_SIZE), TOP + HEIGHT - top)
-    place(body, (LEFT, top, _COLUMN, TOP + HEIGHT - top))
+    else:
+        _check(source, _height(texts, _SIDE, _SIDE_SIZE), HEIGHT)
+        _centre(picture, right)
+        place(body, (LEFT, TOP, _SIDE, HEIGHT))
 
 
-def _steps(slide: Any, body: Any, source: Slide, picture: Any) -> None:
-    """Set each equation to the right of the paragraph before it, which gives its reason."""
-    top, room = TOP, HEIGHT
-    if picture:
-        _centre(picture, (LEFT, TOP, WIDTH, _STRIP))
-        top, room = top + _STRIP, room - _STRIP
-    for number, bullet in enumerate(body.element.xpath(".//a:buAutoNum"), 1):
-        bullet.set("startAt", str(number))  # each item will have a box of its own
-    rows: list[list[Any]] = []  # each is [words], or [words, equation]
-    for paragraph in body.element.txBody.findall(qn("a:p")):
+class _Row(NamedTuple):
+    """A paragraph or a listing, as XML. Beside a paragraph may stand an equation, and its TeX."""
+
+    words: Any
+    equation: Any = None
+    tex: str = ""
+
+    @property
+    def is_code(self) -> bool:
+        return bool(self.words.xpath("a:br") and self.words.xpath(".//a:latin"))
+
+    def size(self, largest: int) -> int:
+        """Return the size of its words, on a slide whose equations have the size ``largest``."""
+        if self.is_code:
+            return max(largest - 10, 14)
+        return _SIDE_SIZE if self.tex or largest < 28 else _LINE_SIZE
+
+    def extent(self, largest: int) -> tuple[float, float]:
+        size = self.size(largest)
+        if self.is_code:
+            lines = self.words.text.split("\v")
+            return 0.6 * size * max(map(len, lines)) + 16, 1.15 * size * len(lines) + 18
+        if not self.tex:
+            return WIDTH, _height([self.words.text], WIDTH, size)
+        width, height = office_maths.extent(self.tex, largest)
+        return _SIDE + _GAP + width, max(_height([self.words.text], _SIDE, size) + 6, height)
+
+
+def _read_rows(body: Any, source: Slide) -> list[_Row]:
+    paragraphs, texts = body.element.txBody.findall(qn("a:p")), iter(source.equations)
+    if sum(map(office_maths.is_equation, paragraphs)) != len(source.equations):
+        raise ValueError(f"pandoc could not convert an equation on the slide '{source.title}'.")
+    rows: list[_Row] = []
+    for paragraph in paragraphs:
         if not office_maths.is_equation(paragraph):
-            rows.append([paragraph])
-        elif rows and len(rows[-1]) == 1:
-            rows[-1].append(paragraph)
+            rows.append(_Row(paragraph))
+        elif rows and not rows[-1].tex and not rows[-1].is_code:
+            rows[-1] = _Row(rows[-1].words, paragraph, next(texts))
         else:
             raise ValueError(f"On the slide '{source.title}', put words before each equation.")
-    steps = [row for row in rows if len(row) == 2]
-    if len(steps) != len(source.equations):
-        raise ValueError(f"pandoc could not convert an equation on the slide '{source.title}'.")
-    for row, tex in zip(steps, source.equations, strict=True):
-        row.append(tex)
+    return rows
 
-    rest = WIDTH - _SIDE - _GAP
-    for size in range(32, 21, -2):  # the largest at which they all fit
-        extents = {tex: office_maths.extent(tex, size) for _, _, tex in steps}
-        widest = max(width for width, _ in extents.values())
-        heights = [
-            max(_height([words.text], _SIDE, _SIDE_SIZE) + 6, extents[maths[1]][1])
-            if maths
-            else _height([words.text], WIDTH, _LINE_SIZE)
-            for words, *maths in rows
-        ]
-        if widest <= rest and sum(heights) <= room:
+
+def _rows(slide: Any, body: Any, source: Slide, picture: Any) -> None:
+    """Set each equation to the right of its reason, and each listing in a box, under any figure."""
+    for number, bullet in enumerate(body.element.xpath(".//a:buAutoNum"), 1):
+        bullet.set("startAt", str(number))  # each item will have a box of its own
+    rows, room = _read_rows(body, source), HEIGHT - _LEAST_FIGURE if picture else HEIGHT
+    for size in range(26 if picture else 32, 21, -1):  # the largest at which they all fit
+        widths, heights = zip(*(row.extent(size) for row in rows), strict=True)
+        if max(widths) <= WIDTH and sum(heights) <= room:
             break
-    _check(source, widest, rest)
+    _check(source, max(widths), WIDTH)
     _check(source, sum(heights), room)
-    slack = min((room - sum(heights)) / len(rows), 56)
-    for (words, *maths), height in zip(rows, heights, strict=True):
-        height += slack
-        box = (LEFT, top, _SIDE if maths else WIDTH, height)
-        shape = text_box(slide, box, words)
-        _resize(shape.text_frame.paragraphs, _SIDE_SIZE if maths else _LINE_SIZE)
-        if maths:
+    top, slack = TOP, min((HEIGHT - sum(heights)) / len(rows), 56)
+    if picture:
+        top, slack = TOP + HEIGHT - sum(heights), 0
+        _centre(picture, (LEFT, TOP, WIDTH, top - TOP - 4))
+    steps = [number for number, row in enumerate(rows) if row.tex]
+    in_view = rows[: steps[-source.hidden]] if source.hidden else rows
+    for row, height in zip(in_view, heights, strict=False):
+        box = (LEFT, top + 3, _SIDE if row.tex else WIDTH, height + slack - 6)
+        shape = text_box(slide, box, row.words)
+        _resize(shape.text_frame.paragraphs, row.size(size))
+        if row.tex or row.is_code:
             shape.fill.solid()
             shape.fill.fore_color.theme_color = MSO_THEME_COLOR.BACKGROUND_2
-            place(shape, (LEFT, top + 3, _SIDE, height - 6))
-            office_maths.add(
-                slide, maths[0], maths[1], size, (LEFT + _SIDE + _GAP, top, rest, height)
-            )
-        top += height
+        if row.tex:
+            beside = (LEFT + _SIDE + _GAP, top, WIDTH - _SIDE - _GAP, height + slack)
+            office_maths.add(slide, row.equation, row.tex, size, beside)
+        top += height + slack
     slide.element.cSld.spTree.remove(body.element)
 
 

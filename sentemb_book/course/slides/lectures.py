@@ -1,17 +1,18 @@
-"""Read a lecture's text, and fill in its timings and the retests' verdicts.
+"""Read a lecture's text, and fill in its listings, its timings and the retests' verdicts.
 
 ``course/slides/README.md`` describes the format.
 """
 
 import re
+import textwrap
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import Path
 
 from sentemb_lib.experiments.claims import VERDICTS, Claim
 
-from ... import edition, markdown, retests
+from ... import definitions, edition, markdown, retests
 from ...pages import ROOT
 
 SOURCES = ROOT / "course" / "slides"
@@ -33,22 +34,29 @@ _CHAPTERS = {
     "7-finetuning-and-search": ["finetuning", "search"],
 }
 
-_TITLE = re.compile(r"#{1,2} (.+) \{minutes=(\d+)\}")
-_FIGURE = re.compile(r"!\[\]\(([\w-]+)\)(?:\{strip=(\d)/(\d)\})?")
+_TITLE = re.compile(r"#{1,2} (.+) \{minutes=(\d+)( steps)?(?: live=(\S+))?\}")
+_FIGURE = re.compile(r"!\[\]\(([\w-]+)\)")
+_CODE = re.compile(r"\{\{code ([a-z_.]+)\.(\w+)(?:\.(\w+))?\}\}")
+_DOCSTRING = re.compile(r'^ +r?""".*?"""\n+', re.MULTILINE | re.DOTALL)
 _CLAIMS = re.compile(r"\{\{claims (\w+) (\d)/(\d)\}\}")
 _TALLY = re.compile(r"\{\{tally((?: \w+)*)\}\}")
 
 
 @dataclass(frozen=True)
 class Slide:
-    """One slide. Of its figure it shows horizontal strip ``strip[0]`` out of ``strip[1]``."""
+    """One slide. ``live`` is the place in the book that it links to.
+
+    A derivation has ``steps``, and each of its copies has the last few equations ``hidden``.
+    """
 
     title: str
     minutes: int
     body: str
     notes: str
     figure: str | None
-    strip: tuple[int, int]
+    live: str | None
+    steps: bool
+    hidden: int = 0
 
     @property
     def equations(self) -> list[str]:
@@ -83,15 +91,35 @@ def _slide(lines: list[str], path: Path) -> Slide:
             f"In {path}, the slide '{lines[0]}' needs {{minutes=N}} after its title, "
             "and a '::: notes' block at its end."
         )
-    prose = (n for t in tokens if t.type == "inline" and t.map for n in range(*t.map))
-    name, index, count = None, "1", "1"
-    for n in prose:
+    name = None
+    for n in (n for t in tokens if t.type == "inline" and t.map for n in range(*t.map)):
         if figure := _FIGURE.fullmatch(lines[n]):
-            lines[n], (name, index, count) = "", figure.groups("1")
-            break
+            lines[n], name = "", figure[1]
+        elif code := _CODE.fullmatch(lines[n]):
+            lines[n] = f"```python\n{_listing(*code.groups())}\n```"
     if not (body := "\n".join(lines[1 : notes.map[0]]).strip()):
         raise ValueError(f"In {path}, the slide '{match[1]}' needs some text under its title.")
-    return Slide(match[1], int(match[2]), body, notes.content, name, (int(index), int(count)))
+    return Slide(match[1], int(match[2]), body, notes.content, name, match[4], bool(match[3]))
+
+
+def _listing(module: str, name: str, method: str | None) -> str:
+    """Return the library's source of a function, a class or one method, without docstrings."""
+    source = _DOCSTRING.sub("", definitions.source(module, name))
+    if method is None:
+        return source
+    if not (found := re.search(rf"^    def {method}\(.*?(?=\n\n    [@d]|\Z)", source, re.M | re.S)):
+        raise ValueError(f"{module}.{name} has no method called {method}.")
+    return textwrap.dedent(found[0])
+
+
+def in_steps(slides: list[Slide]) -> list[Slide]:
+    """Repeat each derivation's slide, with one more of its equations in view each time."""
+    shown = []
+    for slide in slides:
+        if slide.steps:
+            shown += [replace(slide, hidden=n) for n in range(len(slide.equations) - 1, 0, -1)]
+        shown.append(slide)
+    return shown
 
 
 def for_pandoc(slides: list[Slide]) -> str:
@@ -109,7 +137,8 @@ def for_pandoc(slides: list[Slide]) -> str:
             body, notes = _table(claims), _surprises(claims) + notes
         timing = f"**{slide.minutes} min,** from minute {clock} to {clock + slide.minutes}."
         parts.append(f"## {slide.title}\n\n{body}\n\n::: notes\n{timing}\n\n{notes}\n:::\n")
-        clock += slide.minutes
+        if not slide.hidden:
+            clock += slide.minutes
     return "\n".join(parts)
 
 
@@ -132,13 +161,12 @@ def _table(claims: list[Claim]) -> str:
     table += _row(*["---"] * 4)
     for claim in claims:
         interval = str(claim.interval).replace(" ", "\N{NO-BREAK SPACE}")
-        rule = f"Needs: {claim.rule}.".replace(" ", "\N{NO-BREAK SPACE}")
         statement, paper, measure = (
             _literal(text[:1].upper() + text[1:].rstrip(","))
             for text in (claim.statement, claim.paper, claim.measure)
         )
-        measured = f"{measure}: **{_literal(interval)}**. {rule}"
-        table += _row(statement, paper, measured, f"**{claim.finding}**")
+        measured = f"{measure}: **{_literal(interval)}**"
+        table += _row(statement, paper, measured, f"**{claim.finding}.** {claim.reading}")
     return table
 
 
