@@ -55,29 +55,31 @@ const sentembBreaker = (Breaker) =>
     }
   };
 
+/** Set again each equation in these elements that no longer fits, or was broken for another width. */
+function sentembFit(elements) {
+  const page = MathJax.startup.document;
+  const equations = page.getMathItemsWithin(elements).filter(({ display }) => display);
+  const sizes = equations.map(({ typesetRoot }) => [typesetRoot.clientWidth, typesetRoot.firstChild.offsetWidth]);
+  equations.forEach((equation, i) => {
+    const [room, width] = sizes[i];
+    const isWhole = width <= room && !equation.typesetRoot.querySelector("mjx-linestack");
+    if (!room || isWhole || Math.abs(room - equation.metrics.containerWidth) < 2) return;
+    equation.metrics.containerWidth = room;
+    equation.rerender(page);
+  });
+  dispatchEvent(new Event("equations-fitted"));
+}
+
 /** Resolves once the page's formulas are set. */
 window.sentembMaths = (async () => {
   const script = Object.assign(document.createElement("script"), { src: new URL("mathjax/startup.js", document.currentScript.src) });
   await new Promise((resolve) => document.head.appendChild(script).addEventListener("load", resolve));
   await MathJax.startup.promise;
-  const page = MathJax.startup.document;
-
-  /** Set an equation again if it no longer fits, or if it was broken for a width that has changed. */
-  function refit(item, room, width) {
-    const isBroken = item.typesetRoot.querySelector("mjx-linestack");
-    if (!room || Math.abs(room - item.metrics.containerWidth) < 2 || (!isBroken && width <= room)) return;
-    item.metrics.containerWidth = room;
-    item.rerender(page);
-  }
+  sentembFit([document.body]);
 
   // A closed box's equations have no width, so opening it is a change of width too.
   const widths = new ResizeObserver((changes) => {
-    const items = page.getMathItemsWithin(changes.map(({ target }) => target));
-    const sizes = items.map(({ typesetRoot }) => [typesetRoot.clientWidth, typesetRoot.firstChild.offsetWidth]);
-    requestAnimationFrame(() => {
-      items.forEach((item, i) => refit(item, ...sizes[i]));
-      dispatchEvent(new Event("equations-fitted"));
-    });
+    requestAnimationFrame(() => sentembFit(changes.map(({ target }) => target)));
   });
   for (const equation of document.querySelectorAll("div.math")) widths.observe(equation);
 

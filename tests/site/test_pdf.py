@@ -4,7 +4,7 @@ import re
 
 import pytest
 from pypdf import PdfReader
-from small_book import write_taught_book
+from small_book import write_book, write_taught_book
 
 from sentemb_book import cli
 from sentemb_book.export import pdf
@@ -17,6 +17,22 @@ def test_the_pdf_has_no_instructors_page(tmp_path):
     pdf.write(tmp_path / "book.pdf", root=write_taught_book(tmp_path / "book"))
     text = " ".join(sheet.extract_text() for sheet in PdfReader(tmp_path / "book.pdf").pages)
     assert "42042" in text and "xylophone" not in text and "Teaching" not in text
+
+
+def test_on_paper_only_what_is_wider_than_the_page_is_broken(tmp_path):
+    terms = "+".join("abcdefghijklmn")
+    fits = rf"\begin{{aligned}} \mathrm{{Q}} &= {terms} + \mathrm{{Z}} \\ &= 1 \end{{aligned}}"
+    wide = rf"\mathrm{{X}} = {terms} + {terms} + \mathrm{{Y}}"
+    book = write_book(tmp_path / "book", one=f"# One\n\n$$\n{fits}\n$$\n\n$$\n{wide}\n$$ (wide)\n")
+    pdf.write(tmp_path / "book.pdf", root=book)
+    heights = {}
+
+    def note(text, page, line, *_):
+        heights.update({letter: line[5] * page[3] + page[5] for letter in "QZXY" if letter in text})
+
+    PdfReader(tmp_path / "book.pdf").pages[-1].extract_text(visitor_text=note)
+    assert heights["Q"] == pytest.approx(heights["Z"], abs=1)
+    assert 10 < heights["X"] - heights["Y"] < 30  # in points: the next line
 
 
 @pytest.mark.usefixtures("real_home")  # the build's results

@@ -95,6 +95,7 @@ def test_hover_shows_it_for_as_long_as_the_pointer_is_on_the_link_or_the_preview
     for words in SHOWN:
         link(tab, words).hover()
         expect_shown(box, words)
+        expect(box.locator("mjx-linebox")).to_have_count(0)  # a laptop has room for the equation
         tab.mouse.move(0, 0)
         expect(box).to_be_hidden()
     expect(box.locator("a")).to_have_attribute("href", "https://example.org/a.b")

@@ -60,6 +60,7 @@ async function bind(pages) {
   document.title = title;
   document.body.replaceChildren(make("div", "bd-content", book));
   await window.MathJax?.typesetPromise([book]);
+  window.sentembFit?.([book]);
   await Promise.all([...document.images].map((image) => image.decode()));
   await document.fonts.ready;
 }
