@@ -1,12 +1,16 @@
 """A mark depends on the answers alone, and work in the wrong place is shown to the instructor."""
 
+import base64
+import io
 import random
 from threading import Event
 
 import nbformat
 import pytest
+from bs4 import BeautifulSoup
 from classroom import RIGHT, attempt, cell, edit, hand_in, rows, tiny_course
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_raw_cell
+from PIL import Image
 
 from sentemb_book.cli import main
 from sentemb_book.course.labs.lab import read_labs
@@ -133,6 +137,39 @@ def test_an_nbgrader_task_is_marked_by_hand(lab, mark):
     edit(mark.out / "written.csv", lambda row: {"mark": "1.5"})
     assert [row["total"] for row in mark().values()] == ["6.5"] * 2
     assert "secret of" not in (mark.out / "feedback" / "after.html").read_text(encoding="utf-8")
+
+
+DRAWING = """
+from sentemb_lib.figures.picture import new_figure
+figure = new_figure(double(1), 1, "none")
+print("a caption")
+figure
+"""
+
+
+def test_a_students_own_picture_is_beside_their_answer_and_its_failure_costs_nothing(
+    lab, mark, tmp_path
+):
+    grading = cell(lab.master, "results").metadata.nbgrader | {"grade_id": "picture"}
+    picture = new_code_cell(DRAWING, id="picture", metadata={"nbgrader": grading})
+    lab.master.cells.insert(-2, picture)
+    nbformat.write(lab.master, tmp_path / "c/instructor/labs/lab1-tiny.ipynb")
+    [lab] = read_labs(tmp_path / "c")
+    at_one = {"wide": "3", "broken": "1 / 0", "dying": "os._exit(1)"}  # only the picture asks
+    code = "import os\ndef double(x):\n    return {} if x == 1 else 2 * x"
+    answers = {name: code.format(value) for name, value in at_one.items()}
+    marks = mark(**{n: attempt(lab, n, double=a, why=f"I am {n}.") for n, a in answers.items()})
+    assert [row["code"] for row in marks.values()] == ["5"] * 3
+
+    page = BeautifulSoup((mark.out / "written.html").read_bytes(), "html.parser")
+    sections = {section.blockquote.text: section for section in page.select("section")}
+    [image] = sections["I am wide."].select("img")
+    png = base64.b64decode(image["src"].removeprefix("data:image/png;base64,"))
+    assert Image.open(io.BytesIO(png)).size == (300, 100)
+    assert "a caption" in sections["I am wide."].text
+    assert image["src"] in (mark.out / "feedback" / "wide.html").read_text(encoding="utf-8")
+    for name in ["broken", "dying"]:
+        assert "drew no picture" in sections[f"I am {name}."].text
 
 
 def test_students_code_sees_none_of_the_instructors_environment(lab, mark, monkeypatch, tmp_path):

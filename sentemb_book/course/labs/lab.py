@@ -11,8 +11,8 @@ from nbgrader.nbgraderformat.common import SchemaMismatchError, ValidationError
 from nbgrader.utils import is_grade, is_solution, is_task
 
 KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
-#: The cells that hold the student's id, the checking functions, and the experiment's table.
-STUDENT_ID, TOOLS, RESULTS = "student-id", "tools", "results"
+#: The cells of the student's id, the checking functions, and the experiment's table and picture.
+STUDENT_ID, TOOLS, RESULTS, PICTURE = "student-id", "tools", "results", "picture"
 
 
 @dataclass(frozen=True)

@@ -15,11 +15,12 @@ import threading
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from subprocess import PIPE
 from typing import IO
 
+import matplotlib
 import psutil
 
 from sentemb_lib.files.home import home
@@ -47,12 +48,14 @@ class Step:
     """A cell's code. It is not run if the step that it ``needs`` failed.
 
     A step may ``keep`` the global names under a label. A later one may ``resume`` from them.
+    If it ``draws``, its outcome has the figures that it made.
     """
 
     source: str
     needs: int | None = None
     keep: str = ""
     resume: str = ""
+    draws: bool = False
 
 
 @dataclass(frozen=True)
@@ -63,6 +66,7 @@ class Outcome:
     message: str = ""
     printed: str = ""
     value: float | None = None
+    figures: list[str] = field(default_factory=list)  # PNG files, in base64
 
 
 def execute(steps: Sequence[Step], timeout: float, stop: threading.Event) -> list[Outcome]:
@@ -94,6 +98,7 @@ def _shell(timeout: float) -> Iterator[tuple[psutil.Popen, IO[bytes]]]:
         folder, replies = tempfile.mkdtemp(dir=outer), Path(outer, "replies")
         env = {name: os.environ[name] for name in _INHERITED if name in os.environ}
         env |= _SETTINGS | dict.fromkeys(_FOLDERS, folder) | {"SENTEMB_HOME": str(home())}
+        env["MPLCONFIGDIR"] = matplotlib.get_cachedir()  # or each run would list the fonts afresh
         command = [sys.executable, "-P", str(SHELL), str(replies), str(PATIENCE * timeout)]
         options = {
             "bufsize": 0,
@@ -119,7 +124,8 @@ def _run(
 ) -> Outcome:
     with suppress(OSError, TypeError, ValueError, psutil.Error):  # it has gone, or is garbled
         start, used, line = time.monotonic(), _processor_time(process), b""
-        process.stdin.write(json.dumps([step.source, step.keep, step.resume]).encode() + b"\n")
+        request = [step.source, step.keep, step.resume, step.draws]
+        process.stdin.write(json.dumps(request).encode() + b"\n")
         while process.poll() is None and not stop.wait(0.005):
             if (line := line + replies.readline(2**20)).endswith(b"\n"):
                 return Outcome(*json.loads(line))

@@ -31,6 +31,8 @@ class Result:
     folder: str = ""
     digest: str = ""
     table: str = ""
+    #: What the experiment drew, as PNG files in base64. None if the lab has no picture.
+    figures: list[str] | None = None
     questions: list[Question] = field(default_factory=list)
     #: The student sees the problems. The flags name classmates, and are for the instructor.
     problems: list[str] = field(default_factory=list)

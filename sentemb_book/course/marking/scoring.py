@@ -13,7 +13,7 @@ from nbformat import NotebookNode
 from nbgrader.utils import is_solution
 
 from ... import syntax
-from ..labs.lab import RESULTS, STUDENT_ID, TOOLS, Lab, cell_name, is_test, is_written
+from ..labs.lab import PICTURE, RESULTS, STUDENT_ID, TOOLS, Lab, cell_name, is_test, is_written
 from .added_code import statements
 from .execution import DIED, NOT_RUN, TIMED_OUT, Outcome, Step
 from .handed_in import Cell, printable
@@ -30,23 +30,26 @@ _STOPPED = {
 
 def questions(lab: Lab) -> list[Question]:
     """Return the lab's graded cells, with no marks. Each takes the heading above it as a title."""
-    found, title, own_sample = [], "", False
+    found, title, own_sample, is_drawn = [], "", False, False
     for cell in lab.master.cells:
         name = cell_name(cell)
         if cell.cell_type == "code":
+            is_drawn |= name == PICTURE
             own_sample |= name not in (STUDENT_ID, TOOLS) and "STUDENT_ID" in cell.source
         elif not is_solution(cell) and (headings := re.findall(r"(?m)^#+ (.+)", cell.source)):
             title = re.sub(r"\$| \(\d.*\)$", "", headings[-1])
         if is_test(cell) or is_written(cell):
             out_of = float(cell.metadata.nbgrader.points)
-            found.append(Question(name, title or name, out_of, is_written(cell), own_sample))
+            is_extension = is_drawn and is_test(cell)  # its checks have data of their own
+            is_own = own_sample and not is_extension
+            found.append(Question(name, title or name, out_of, is_written(cell), is_own))
     return found
 
 
 def score(
     result: Result, cells: Sequence[Cell], lab: Lab, run: Callable[[list[Step]], list[Outcome]]
 ) -> None:
-    """Fill in a result's questions, its table and its problems."""
+    """Fill in a result's questions, its table, its figures and its problems."""
     rebuilt = Rebuilt(cells, lab, result.student_id or result.shown)
     tests = {cell_name(cell): cell for cell in lab.master.cells if is_test(cell)}
     place = {cell.name: i for i, cell in enumerate(rebuilt.code)}
@@ -54,7 +57,10 @@ def score(
     failed: dict[str, str] = {}  # the instructor's code for each task that has failed
 
     result.problems += rebuilt.problems + _mishaps(rebuilt.code, seen, tests)
-    result.table = printable(seen[place[RESULTS]].printed) if RESULTS in place else ""
+    shown = [seen[place[name]] for name in (RESULTS, PICTURE) if name in place]
+    result.table = printable("".join(outcome.printed for outcome in shown))
+    if PICTURE in place:
+        result.figures = seen[place[PICTURE]].figures
     result.unplaced, result.pictures = _joined(rebuilt.unplaced)
     result.questions = questions(lab)
     by_name, answer = {question.name: question for question in result.questions}, ""
@@ -108,7 +114,7 @@ def _outcomes(
 
     A hidden test starts from the names that its visible checks saw, and from fresh tools.
     """
-    steps = [Step(cell.source, keep=cell.name) for cell in code]
+    steps = [Step(cell.source, keep=cell.name, draws=cell.name == PICTURE) for cell in code]
     tools = "".join(cell.source for cell in code if cell.name == TOOLS)
     checks = {cell.name: i for i, cell in enumerate(code) if cell.name in tests}
     for name, i in checks.items():

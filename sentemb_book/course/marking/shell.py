@@ -4,6 +4,7 @@ Each line of input is a cell as JSON, and a line in the file of replies says wha
 This file is run as a script, and imports nothing from the book.
 """
 
+import base64
 import faulthandler
 import io
 import json
@@ -15,6 +16,7 @@ from pathlib import Path
 from typing import Any
 
 MOST_CHARACTERS = 4000
+MOST_FIGURES = 4
 MOST_MEMORY = 4 * 2**30
 _INSTALLERS = ("pip", "conda", "mamba", "micromamba", "uv", "sx", "system", "bash", "sh", "script")
 
@@ -29,6 +31,19 @@ class _Printed(io.StringIO):
 
 def _nothing(*arguments: Any, **options: Any) -> list[str]:
     return []
+
+
+def _take_figures(most: int) -> list[str]:
+    """Close every open figure, and return the last few as PNG files in base64."""
+    if (pyplot := sys.modules.get("matplotlib.pyplot")) is None:
+        return []
+    taken: list[str] = []
+    for number in pyplot.get_fignums()[::-1][:most]:
+        png = io.BytesIO()
+        pyplot.figure(number).savefig(png, format="png", dpi=100)
+        taken.insert(0, base64.b64encode(png.getvalue()).decode())
+    pyplot.close("all")
+    return taken
 
 
 def main(replies: Path, timeout: float) -> None:
@@ -50,12 +65,13 @@ def main(replies: Path, timeout: float) -> None:
     shell: Any = InteractiveShell.instance(config=Config(HistoryManager={"enabled": False}))
     shell.ask_exit = partial(sys.exit, "exit() was called, so the rest of its cell was not run")
     shell.enable_gui = shell.showtraceback = _nothing  # the reply carries any error
+    shell.display_formatter.mimebundle_formatter.enabled = False  # it would close a figure
     shell.system = shell.getoutput = _nothing  # a "!" line would install things on this machine
     for name in _INSTALLERS:
         shell.register_magic_function(_nothing, "line_cell", name)
     students, tests, kept = shell.user_ns, dict[str, Any](), dict[str, dict[str, Any]]()
     for line in cells:
-        source, keep, resume = json.loads(line)
+        source, keep, resume, draws = json.loads(line)
         kept[keep] = dict(students)
         if resume:  # hidden tests have names of their own, and so cannot replace a student's
             students.update(kept.get(resume, {}))
@@ -70,8 +86,10 @@ def main(replies: Path, timeout: float) -> None:
         name, message = ("", "") if error is None else (type(error).__name__, str(error))
         texts = [text[:MOST_CHARACTERS] for text in (name, message, printed.getvalue())]
         is_number = isinstance(result.result, int | float) and not isinstance(result.result, bool)
+        value = result.result if is_number else None
+        figures = _take_figures(MOST_FIGURES if draws else 0)
         with replies.open("a", encoding="utf-8") as stream:
-            print(json.dumps([*texts, result.result if is_number else None]), file=stream)
+            print(json.dumps([*texts, value, figures]), file=stream)
 
 
 if __name__ == "__main__":
