@@ -130,7 +130,8 @@ def course(out, scratch):
     labs, marks = folder / "instructor" / "labs", folder / "instructor" / "marks"
     run("course", "--out", folder, "--only", "labs", "--seed", SEED)
     first = nbformat.read(labs / "lab1-sif.ipynb", 4)
-    first.cells[0].source += "\n\nDue on Friday."
+    opening = next(cell for cell in first.cells if cell.cell_type == "markdown")
+    opening.source += "\n\nDue on Friday."
     test = next(cell for cell in first.cells if cell.id == "sif-share-test")
     private = 'check(a_for_share(np.full(4, 0.25), 0.5), 0.25, "Four equal words come out wrong.")'
     test.source = test.source.replace("### END HIDDEN", f"{private}\n### END HIDDEN")
@@ -162,6 +163,7 @@ def course(out, scratch):
     run("mark", scratch / "week2", "--course", folder, "--jobs", 1)
 
     (marks / "written.html").unlink()  # it holds all of MathJax, and every run writes it afresh
+    next((folder / "students").glob("*.whl")).unlink()  # and this is the whole library
     here = json.dumps(str(scratch.resolve()))[1:-1].encode()
     files = {p.relative_to(scratch).as_posix(): p for p in scratch.rglob("*") if p.is_file()}
     write_zip(out / "course.zip", {k: p.read_bytes().replace(here, b"") for k, p in files.items()})

@@ -18,6 +18,7 @@ import numpy as np
 HERE = Path(__file__).parent
 ROOT = HERE.parents[1]
 RELEASES = sorted(path.parent for path in HERE.glob("v*/names.json"))
+COURSES = sorted([*HERE.glob("v*/course.zip"), *HERE.glob("v*/course-with-five-labs.zip")])
 PACKAGES = ("sentemb_lib", "sentemb_book")
 TEXTS = ["the film was good", "the soup was not cold", "films, CAFÉ!", "zzz", ""]
 _SPECIAL = ("__call__", "__contains__", "__getitem__", "__iter__", "__len__", "_repr_html_")

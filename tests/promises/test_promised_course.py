@@ -3,6 +3,8 @@
 In each ``course.zip`` the instructor has edited the first lab and added one of their own. Student
 A handed in the first in ``week1`` and the other in ``week2``. Both are marked, with comments, an
 overruled test, a column of the instructor's, and one answer that still waits.
+
+Of version 0.1.0, commit 54be739 made ``course.zip``, and 421f75b ``course-with-five-labs.zip``.
 """
 
 import re
@@ -12,16 +14,16 @@ import zipfile
 import nbformat
 import pytest
 from bs4 import BeautifulSoup
-from releases import HERE, RELEASES, sheet
+from releases import COURSES, HERE, sheet
 
 from sentemb_book.cli import main
 
 MARKS = "course/instructor/marks"
 
 
-@pytest.fixture(params=RELEASES, ids=lambda release: release.name)
+@pytest.fixture(params=COURSES, ids=lambda path: f"{path.parent.name}-{path.stem}")
 def term(request, tmp_path):
-    with zipfile.ZipFile(request.param / "course.zip") as archive:
+    with zipfile.ZipFile(request.param) as archive:
         archive.extractall(tmp_path / "term")
     return tmp_path / "term"
 
@@ -61,6 +63,7 @@ def check_that_marking_again_changes_nothing(term, week):
         for column in ("comment", "answer", "results"):
             assert " ".join(row[column].split()) in feedback, (row["key"], column)
     assert "My answer to sif-findings" in written
+    assert "drew no picture" not in feedback + written  # these labs never asked for one
 
 
 def test_writing_the_course_again_keeps_all_that_is_the_instructors(term):
@@ -115,6 +118,24 @@ def test_a_released_lab_runs_again_to_the_same_marks(term, scratch_home):
     shutil.rmtree(term / MARKS / ".state" / "runs")
     assert mark(term, "week1") == 0
     assert [{k: row[k] for k in before[0]} for row in sheet(term / MARKS / "marks.csv")] == before
+
+
+@pytest.mark.book
+def test_a_lab_that_has_since_been_replaced_is_still_marked_as_it_was_set(term, scratch_home):
+    """The last lab of each release: writing the course again must not put today's in its place."""
+    name = max(path.name for path in (term / "course/instructor/labs").glob("lab*.ipynb"))
+    answers = dict(cells(term / "course/instructor/labs" / name))
+    notebook = nbformat.read(term / "course/students" / name, 4)
+    for cell in notebook.cells:
+        if cell.metadata.nbgrader.solution and cell.cell_type == "code":
+            cell.source = answers[cell.id]
+    (term / "week3" / "Student B").mkdir(parents=True)
+    nbformat.write(notebook, term / "week3" / "Student B" / name)
+    before = sheet(term / MARKS / "marks.csv")
+    assert write(term) == 0 and mark(term, "week3") == 0
+    *kept, new = sheet(term / MARKS / "marks.csv")
+    assert [{key: row[key] for key in before[0]} for row in kept] == before
+    assert (new["student"], new["code"], new["problems"]) == ("Student B", "14", "")
 
 
 @pytest.fixture

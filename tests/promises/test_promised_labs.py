@@ -8,12 +8,12 @@ import zipfile
 import pytest
 from nbclient import NotebookClient
 from nbformat.v4 import new_code_cell, new_notebook
-from releases import RELEASES, resolve, uses
+from releases import COURSES, resolve, uses
 
 
-def labs(release):
+def labs(course):
     """Return the code cells of the instructor's notebooks, with their solutions and tests."""
-    with zipfile.ZipFile(release / "course.zip") as archive:
+    with zipfile.ZipFile(course) as archive:
         paths = zipfile.Path(archive, "course/instructor/labs/").iterdir()
         found = {path.stem: json.loads(path.read_bytes())["cells"] for path in paths}
     return {
@@ -23,7 +23,7 @@ def labs(release):
     }
 
 
-LABS = {f"{r.name}-{name}": cells for r in RELEASES for name, cells in labs(r).items()}
+LABS = {f"{c.parent.name}-{c.stem}-{n}": cells for c in COURSES for n, cells in labs(c).items()}
 pytestmark = pytest.mark.parametrize("cells", LABS.values(), ids=LABS)
 
 
