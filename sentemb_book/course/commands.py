@@ -58,6 +58,10 @@ def _course(options: argparse.Namespace) -> int:
         from .slides import decks
 
         decks.write(out / "instructor" / "slides")
+    if not options.only:  # marking is offline, and the labs may need data that no page just fetched
+        from sentemb_lib import datasets
+
+        datasets.fetch()
     return 0
 
 

@@ -14,6 +14,7 @@ from classroom import cell
 from nbgrader.utils import is_solution
 
 from sentemb_book import wheel
+from sentemb_book.build import equation_table
 from sentemb_book.cli import main
 from sentemb_book.course.guide import handouts, website
 from sentemb_book.course.labs.authoring import instructor_notebook, lab_sources
@@ -21,6 +22,7 @@ from sentemb_book.course.labs.lab import is_test
 from sentemb_book.course.marking.scoring import questions
 from sentemb_book.course.slides import decks
 from sentemb_book.pages import ROOT
+from sentemb_lib import datasets
 
 HIDDEN = r"(?s)BEGIN (?:SOLUTION|HIDDEN TESTS)(.*?)### END"
 
@@ -65,7 +67,7 @@ def test_students_get_no_solution_hidden_test_rubric_or_seed(kit, labs):
                 secrets.append(original.source)
         lines = [line.strip() for text in secrets for line in text.splitlines()]
         lines = [line for line in lines if len(line) > 30]
-        assert len(secrets) == 12 and len(lines) > 30
+        assert len(secrets) == 2 * sum(map(is_test, lab.master.cells)) + 2 and len(lines) > 30
         assert [line for line in lines if line in shown] == []
         # A line or two of a solution is common NumPy, but no block of one is in the wheel.
         for text in secrets:
@@ -83,8 +85,24 @@ def test_each_lab_is_worth_what_its_headings_say(labs):
         stated = [int(marks) for marks in re.findall(r"(?m)^## .*\((\d+) marks", text)]
         assert stated == [question.out_of for question in questions(lab)]
         assert sum(stated) == 20
-        assert [q.own_sample for q in questions(lab)] == [False] * 5 + [True] * 2
+        assert sum(q.out_of for q in questions(lab) if not q.written) == 14
+        assert [q.title for q in questions(lab) if q.own_sample] == [
+            "Question 2: read your results"
+        ]
         assert not re.search(r":::|\{(eq|cite|ref)|<!--|\+\+\+", text)
+
+
+def test_a_core_takes_about_an_hour_and_ends_in_a_picture_and_its_question(labs):
+    for lab in labs.values():
+        text = "\n".join(cell.source for cell in lab.release.cells if cell.cell_type == "markdown")
+        *core, extension, _ = re.findall(r"(?m)^## (.*)", text)
+        minutes = [int(re.search(r"(\d+) minutes\)$", heading)[1]) for heading in core]
+        assert 55 <= sum(minutes) <= 65
+        assert re.fullmatch(r"Extension: .* \(2 marks, 20 minutes\)", extension)
+        picture = cell(lab.release, "picture")
+        assert re.search(r"figures\.(projection|attention_heatmap)\(", picture.source)
+        question = lab.release.cells[lab.release.cells.index(picture) + 1].source
+        assert question.startswith(f"## {core[-1]}") and "picture" in question
 
 
 def test_labs_import_only_public_names(labs):
@@ -93,6 +111,9 @@ def test_labs_import_only_public_names(labs):
     for module in re.findall(r"automodule:: (\S+)", api):
         names = getattr(importlib.import_module(module), "__all__", [])
         public |= {f"{module}.{name}" for name in names}
+    for row in equation_table.rows():
+        module = row.file.removesuffix(".py").replace("/", ".")
+        public.add(f"sentemb_lib.{module}.{row.function}")
     code = [c.source for lab in labs.values() for c in lab.master.cells if c.cell_type == "code"]
     used = {
         f"{node.module}.{name.name}"
@@ -170,3 +191,12 @@ def test_the_slides_come_last_so_a_missing_pandoc_costs_nothing_else(
     assert calls == [tmp_path / "website", tmp_path, tmp_path / "instructor" / "slides"]
     assert len(list((tmp_path / "students").glob("*.ipynb"))) == 5
     assert re.fullmatch(r"[0-9a-f]{32}\n", (tmp_path / "instructor/seed.txt").read_text("utf-8"))
+
+
+def test_a_whole_course_fetches_the_labs_data_even_if_no_page_has_to_run(tmp_path, monkeypatch):
+    fetched = []
+    monkeypatch.setattr(datasets, "fetch", lambda *names: fetched.append(names))
+    for part in (handouts, decks, website):
+        monkeypatch.setattr(part, "write", lambda folder: None)
+    assert main(["course", "--out", str(tmp_path)]) == 0
+    assert fetched == [()]  # with no names, it fetches everything

@@ -13,24 +13,24 @@ pytestmark = pytest.mark.book
 # For each lab: a task, a typical mistake in it, its cost in marks, and what the feedback says.
 MISTAKES = {
     "lab1-sif": [
-        ("sif-directions", "svd(X,", "svd(X - X.mean(axis=0),", 3, "You centred X"),
-        ("sif-experiment", "directions(fit,", "directions(left,", 3, "which sentences you fit"),
+        ("sif-shares", "along**2", "abs(along)", 3, "Square the singular"),
+        ("sif-encode", "shares(X_fit,", "shares(X,", 3, "the shares from B_fit"),
     ],
     "lab2-paragraph": [
-        ("pv-fakes", "**0.75", "", 2, "power 3/4"),
-        ("pv-experiment", "counts, 5)", "counts, 1)", 3, "Check k"),
+        ("pv-negatives", "k * lengths", "lengths", 3, "draws k negatives"),
+        ("pv-descend", "slope(Y)", "slope(D)", 2, "gradient at y"),
     ],
     "lab3-paraphrastic": [
-        ("pp-gate", " * mask", "", 3, "Use the mask"),
-        ("pp-experiment", "optimiser.zero_grad()", "", 3, "old gradients"),
+        ("pp-step", "r * h_c", "h_c", 4, "does not use the reset gate"),
+        ("pp-train", "optimiser.zero_grad()", "", 4, "old gradients"),
     ],
     "lab4-attention": [
-        ("sa-penalty", "(1, 2))", "(1, 2)).sqrt()", 3, "The penalty is its square"),
+        ("sa-penalty", "dim=2))", "dim=2)).sqrt()", 3, "The penalty is its square"),
         ("sa-attend", ".masked_fill(~mask[:, None, :], -torch.inf)", "", 3, "padding gets weight"),
     ],
     "lab5-search": [
-        ("se-gradient", " / lengths) /", ") /", 3, "Divide by the length of z"),
-        ("se-experiment", "W - rate", "W + rate", 3, "You went uphill"),
+        ("se-loss", "-torch.inf", "0", 3, "Mask with -inf"),
+        ("se-hybrid", "centred / np.where(spread > 0, spread, 1)", "centred", 3, "Divide by the"),
     ],
 }
 
@@ -44,9 +44,11 @@ def test_the_solution_earns_all_a_blank_none_and_a_mistake_only_its_own_task(
     right = solutions(lab)
     scribbled = attempt(lab, "right", right)
     for place in range(len(scribbled.cells), 0, -1):
-        scribbled.cells.insert(place, new_code_cell('sample = training = np = sum = ["x"]'))
+        scribbled.cells.insert(place, new_code_cell('texts = figures = np = sum = ["x"]'))
     hand_in(folder / "right.ipynb", scribbled)
     hand_in(folder / "blank.ipynb", lab.release)
+    *core, extension = right
+    hand_in(folder / "core.ipynb", attempt(lab, "core", {task: right[task] for task in core}))
     for task, old, new, _, _ in MISTAKES[name]:
         assert old in right[task]
         wrong = right | {task: right[task].replace(old, new)}
@@ -59,10 +61,15 @@ def test_the_solution_earns_all_a_blank_none_and_a_mistake_only_its_own_task(
 
     marks = {row["student"]: row for row in rows(out / "marks.csv")}
     assert (marks["right"]["code"], marks["right"]["problems"]) == ("14", "")
+    assert (marks["core"]["code"], marks["core"]["problems"]) == ("12", "")
+    assert f"{extension}-test" in marks["core"]["lost"]
+    assert "data:image/png" in page("right") and "data:image/png" in page("core")
+    assert "drew no picture" in page("blank") and "crashed" not in page("blank")
     assert (marks["blank"]["total"], marks["blank"]["unmarked"]) == ("0", "0")
     assert re.search(r"What your experiment printed.*\d \[", page("right"), re.DOTALL)
     for task, _, _, cost, hint in MISTAKES[name]:
         assert [lost for lost in marks[task]["lost"].split() if "-test" in lost] == [f"{task}-test"]
         assert marks[task]["code"] == str(14 - cost)
         assert hint in page(task)
-    assert not re.search(r"some_|wanted|0x\w{16}", "".join(map(page, marks)))
+    words = re.sub(r"<img [^>]*>", "", "".join(map(page, marks)))
+    assert not re.search(r"some_|wanted|0x\w{16}", words)

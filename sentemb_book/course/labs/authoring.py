@@ -2,11 +2,13 @@
 
 A cell's options give its part: ``answer: ID`` for the student's code, ``test: ID`` with
 ``points`` for its checks, and ``written: ID`` with ``points`` for a written answer. Any other
-cell is locked, and ``given: ID`` names it. In a test, ``PRIVATE_SEED`` becomes a number.
+cell is locked, and ``given: ID`` names it. In a test, ``PRIVATE_SEED`` becomes a number. A comment
+that names a file in ``parts`` becomes that file's text.
 """
 
 import hashlib
 import hmac
+import re
 from pathlib import Path
 
 from nbformat import NotebookNode
@@ -43,7 +45,8 @@ def instructor_notebook(source: Path, seed: str) -> NotebookNode:
     def derived(purpose: str) -> str:
         return hmac.new(secret, purpose.encode(), "sha256").hexdigest()[:16]
 
-    text = source.read_text(encoding="utf-8").replace("<!-- preamble.md -->", part("preamble.md"))
+    text = source.read_text(encoding="utf-8")
+    text = re.sub(r"<!-- (\S+\.md) -->", lambda comment: part(comment[1]), text)
     cells, install = [], {"given": "install", "jupyter": {"source_hidden": True}}
     first = new_code_cell(first_cell(ROOT), metadata=install)
     for number, cell in enumerate([first, *read_notebook(text).cells]):
