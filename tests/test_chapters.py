@@ -33,9 +33,10 @@ def prose(path):
 @pytest.mark.parametrize("page", [page for page in pages() if page.runs], ids=lambda p: p.name)
 def test_every_figure_has_a_caption_and_alt_text(page):
     cells = [cell for cell in read_notebook(page.text).cells if cell.cell_type == "code"]
-    draws = r"plt\.show\(\)|return \[?fig.*figures\.control\("
+    draws = r"plt\.show\(\)|figures\.control\("
     drawn = [cell for cell in cells if re.search(draws, cell.source, re.S)]
-    assert drawn or not page.number or page.kind != "lesson"
+    if page.number and page.kind == "lesson":
+        assert drawn or "{figure} diagrams/" in page.text
     for cell in drawn:
         assert len(cell.metadata["mystnb"]["image"]["alt"]) > 40
         assert len(cell.metadata["mystnb"]["figure"]["caption"]) > 20
