@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterator
-from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 from markdown_it import MarkdownIt
@@ -10,9 +9,6 @@ from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 from mdit_py_plugins import colon_fence, deflist, dollarmath, front_matter, myst_blocks, myst_role
 
-_ANY_DIRECTIVE: Any = SimpleNamespace(
-    option_spec={"any": str}, required_arguments=0, optional_arguments=1, has_content=True
-)
 MATHS = ("math_inline", "math_block", "math_block_label")
 _LITERAL = {"code", "code-block", "code-cell", "eval-rst", "math", "raw", "raw-cell"}
 
@@ -45,14 +41,17 @@ parse = _PARSER.parse
 
 def directive(token: Token) -> Directive | None:
     """Return the directive that a token holds, if it holds one."""
-    from myst_parser.parsers.directives import parse_directive_text  # a notebook may lack it
+    # A notebook may lack these. TestDirective is the one that accepts any option.
+    from docutils.parsers.rst.directives.misc import TestDirective
+    from myst_parser.parsers.directives import parse_directive_text
 
     match = re.fullmatch(r"\{([\w-]+)\} *(.*)", token.info.strip())
     if token.type not in ("fence", "colon_fence") or not match:
         return None
     # A blank line keeps a directive at the very start of the body from being read as an option.
     content = re.sub(r"\A(:[\w-]+:.*\n)*(?=:::)", r"\g<0>\n", token.content)
-    parsed = parse_directive_text(_ANY_DIRECTIVE, "", content, validate_options=False)
+    is_yaml = match[1] == "code-cell"  # any other option is plain text, and may hold a colon
+    parsed = parse_directive_text(TestDirective, "", content, validate_options=not is_yaml)
     return Directive(match[1], match[2], parsed.options, "\n".join(parsed.body).strip("\n"))
 
 

@@ -244,9 +244,18 @@ def test_a_derivation_gains_a_line_on_each_slide_and_nothing_moves(tmp_path, mon
 
 
 def test_every_figure_is_one_of_the_books():
-    named = {name for page in pages() for name in re.findall(r"name: (fig-[\w-]+)", page.text)}
+    boxes = filter(None, (markdown.directive(t) for p in pages() for t in markdown.walk(p.text)))
+    named = {markdown.figure(box).get("name", "") for box in boxes}
     assert {slide.figure for slide in EVERY} - named == {None}
     assert not [slide.title for slide in EVERY if "![" in slide.body]
+
+
+def test_a_diagram_whose_alt_text_has_a_colon_is_found():
+    [token] = markdown.parse(
+        ":::{figure} a.svg\n:name: fig-a\n:alt: Two tests: one, two.\n\nHi\n:::"
+    )
+    about = markdown.figure(markdown.directive(token))
+    assert about == {"name": "fig-a", "alt": "Two tests: one, two.", "caption": "Hi"}
 
 
 def test_the_notes_send_the_lecturer_to_headings_that_exist():
