@@ -26,6 +26,7 @@ _SIDE_SIZE = 20
 _LINE_SIZE = 24  # of a line of text among equations
 _GAP = 14
 _LEAST_FIGURE = 230  # the height that is kept for a figure above equations
+_CEILING = 76  # the top of a figure that stands beside its text
 _FOOTER: Box = (150, 506, 770, 26)
 
 
@@ -128,7 +129,8 @@ def _beside(body: Any, source: Slide, picture: Any) -> None:
     body.text_frame.vertical_anchor = MSO_ANCHOR.MIDDLE
     below = _height(texts, WIDTH, _SIDE_SIZE)
     above: Box = (LEFT, TOP, WIDTH, HEIGHT - below - _GAP)
-    right: Box = (LEFT + _SIDE + _GAP, TOP, WIDTH - _SIDE - _GAP, HEIGHT)
+    bottom = _FOOTER[1] if source.live else _FOOTER[1] + _FOOTER[3]
+    right: Box = (LEFT + _SIDE + _GAP, _CEILING, WIDTH - _SIDE - _GAP, bottom - _CEILING)
     if _scale(picture, above) > _scale(picture, right):
         _centre(picture, above)
         place(body, (LEFT, TOP + HEIGHT - below, WIDTH, below))

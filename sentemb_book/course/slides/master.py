@@ -14,7 +14,7 @@ from sentemb_lib.figures.theme import COLOURS, PALETTE
 #: All lengths are in points. A box is (left, top, width, height).
 Box = tuple[float, float, float, float]
 WIDTH, HEIGHT = 960, 540
-TITLE: Box = (40, 20, 880, 64)
+TITLE: Box = (40, 16, 880, 60)
 BODY: Box = (40, 92, 880, 410)
 TEXT_SIZE = 28
 
