@@ -66,7 +66,9 @@ def test_the_definition_is_first_and_then_the_lessons(tab, query):
     assert not [text for text in hits.all_inner_texts() if re.search(r"from \S+ import", text)]
     hits.first.get_by_role("link").click()
     expect(tab.locator("p:target")).to_be_in_viewport()
-    expect(tab.locator("p:target strong mark").first).to_contain_text(query[:5], ignore_case=True)
+    expect(tab.locator("p:target:has(strong) mark").first).to_contain_text(
+        query[:5], ignore_case=True
+    )
 
 
 def forms(name):
