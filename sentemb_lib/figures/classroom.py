@@ -11,6 +11,7 @@ _UNFIT = re.compile(
     # Sex.
     r"sex|porn|erotic|\bnud(e|ist|it)|naked|topless|\brap(e|ing|ist)|boob|breast|nipple|\btit(s|t)"
     r"|whore|slut|prostitut|hooker|brothel|stripper|masturb|orgas|\borg(y|ies)\b|penis|vagina"
+    r"|\bpubic|testic|\bsperm\b|\bsemen\b|virginity"
     r"|genital|\bhorny|incest|molest|pa?edoph|pervert|sodom|fetish|bondage|\bcocks?\b|\bt ?& ?a\b"
     # Swearing, spelled out or starred.
     r"|fuck|shit|\bcrap|\b(dumb|jack|bad|kick)?ass(es|ed|holes?)?\b|\barse(s|holes?)?\b|bitch|piss"
