@@ -22,7 +22,7 @@ _KINDS = {
     nodes.title: "heading",
     nodes.paragraph: "prose",
     nodes.term: "prose",
-    nodes.caption: "prose",
+    nodes.caption: "caption",
     nodes.math_block: "equation",
     nodes.literal_block: "code",
     addnodes.desc_signature: "code",
