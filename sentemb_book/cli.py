@@ -89,7 +89,7 @@ def _parser() -> argparse.ArgumentParser:
         nargs="*",
         metavar="NAME",
         help="sts, reviews, paraphrases, questions, vectors, reranker or bert-tiny "
-        "(default: all, and the page's Python)",
+        "(default: all, and the site's software)",
     )
     fetch.set_defaults(run=_fetch)
 

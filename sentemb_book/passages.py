@@ -68,6 +68,7 @@ def _passages(page: str, source: str) -> list[Passage]:
     return [
         Passage(text, page, heading, _anchor(heading), title=sections[0][0])
         for heading, paragraphs in sections
+        if heading != "Check yourself"  # whose wrong answers must not be found
         for text in _joined(paragraphs)
     ]
 

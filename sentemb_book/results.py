@@ -23,7 +23,8 @@ class Figure(NamedTuple):
 
 def figures(names: Iterable[str]) -> dict[str, Figure]:
     """Return figures by their names, running the pages that need it."""
-    wanted, found = set(names), {}
+    wanted = set(names)
+    found: dict[str, Figure] = {}
     homes = {page: wanted & set(re.findall(r"name: (fig-[\w-]+)", page.text)) for page in pages()}
     if unknown := wanted.difference(*homes.values()):
         raise ValueError(f"The book has no figure named {', '.join(sorted(unknown))}.")

@@ -32,6 +32,10 @@ One in an aside.
 ```{code-cell}
 code = "is not prose"
 ```
+
+## Check yourself
+
+Is a broth a wrong answer?
 """
 
 

@@ -19,11 +19,10 @@ FENCES = [token for token in markdown.parse(MANUAL) if token.type == "fence"]
 
 
 def test_the_lesson_to_copy_builds_and_has_a_lessons_shape(tmp_path, monkeypatch):
-    texts = {"sif": "# SIF\n", "sif_length": FENCES[0].content, "sif_practice": "# Practice\n"}
-    book = write_book(tmp_path / "book", **texts)
-    site.build(book / "_build", ["sif-length"], root=book)
-    html = built(book, "sif-length")
-    assert "0.707 and 0.707" in html and 'id="equation-eq-sif-length"' in html
+    book = write_book(tmp_path / "book", length=FENCES[0].content, refreshers="# Refreshers\n")
+    site.build(book / "_build", ["length"], root=book)
+    html = built(book, "length")
+    assert "0.707 and 0.707" in html and 'id="equation-eq-length"' in html
     assert html.count("choice right") == 2 and 'type="range"' in html
     pictures = re.search('data-pictures="(.+?)"', html)[1]
     script = (book / f"_build/html/_static/data/{pictures}.js").read_text(encoding="utf-8")
@@ -37,7 +36,7 @@ def test_the_lesson_to_copy_builds_and_has_a_lessons_shape(tmp_path, monkeypatch
         test_lessons.test_a_lesson_ends_with_questions_that_answer_back_and_a_link_to_the_next_page,
         test_lessons.test_open_code_fits_the_page,
     ]:
-        rule(pages(book)[2])
+        rule(pages(book)[1])
 
 
 def test_a_notebook_of_ones_own_becomes_a_page(tmp_path):

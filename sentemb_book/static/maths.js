@@ -70,6 +70,19 @@ function sentembFit(elements) {
   dispatchEvent(new Event("equations-fitted"));
 }
 
+/** A browser would let the comma or full stop after a formula begin a line. */
+addEventListener("DOMContentLoaded", () => {
+  for (const formula of document.querySelectorAll("span.math")) {
+    const after = formula.nextSibling;
+    const marks = after instanceof Text && after.data.match(/^[.,;:?)]+/);
+    if (!marks) continue;
+    const glued = Object.assign(document.createElement("span"), { className: "glued" });
+    after.splitText(marks[0].length);
+    formula.before(glued);
+    glued.append(formula, after);
+  }
+});
+
 /** Resolves once the page's formulas are set. */
 window.sentembMaths = (async () => {
   const script = Object.assign(document.createElement("script"), { src: new URL("mathjax/startup.js", document.currentScript.src) });

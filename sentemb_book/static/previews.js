@@ -47,6 +47,7 @@ addEventListener("DOMContentLoaded", async () => {
 
   /** Put the box under the link, or over it if there is no room, and within the screen. */
   function place(link) {
+    box.style.left = 0; // where it cannot widen the page that is being measured
     const { left, top, bottom } = link.getBoundingClientRect();
     const furthest = document.documentElement.clientWidth - box.offsetWidth - MARGIN;
     const isOver = bottom + box.offsetHeight + MARGIN > innerHeight && top > innerHeight - bottom;
@@ -92,6 +93,7 @@ addEventListener("DOMContentLoaded", async () => {
   box.addEventListener("click", ({ target }) => target.closest("a") && hide());
   onMouse(box, "pointerenter", () => clearTimeout(timer));
   onMouse(box, "pointerleave", () => soon(hide));
+  addEventListener("resize", () => shown && place(shown));
   addEventListener("pointerdown", ({ pointerType }) => (pointer = pointerType), true);
   addEventListener("keydown", ({ key }) => {
     pointer = undefined;

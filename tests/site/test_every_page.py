@@ -95,9 +95,9 @@ def test_a_page(tab, visit, page):
     expect(tab.locator("html")).to_have_attribute("data-theme", "dark")
     tab.evaluate("dispatchEvent(new Event('resize'))")
     tab.wait_for_function(TABLES_TAKE_FOCUS)  # the theme sees to that a moment after a resize
+    assert tab.evaluate(UNREADABLE) == []  # which first waits for the equations to break again
     assert serious_faults(tab) == []
     assert tab.evaluate("document.documentElement.scrollWidth") <= 375
-    assert tab.evaluate(UNREADABLE) == []
     assert tab.problems == []
 
 

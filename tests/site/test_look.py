@@ -29,7 +29,7 @@ def test_the_landing_page_is_short_and_its_try_is_true(visit):
         tab.get_by_label("Second sentence").fill(text)
         results.append(app.evaluate("root => root.result"))
     great, soup, negated = results
-    assert great["sif"] - soup["sif"] > 1.5 * (great["average"] - soup["average"]) > 0
+    assert abs(soup["sif"]) < 0.1 and soup["average"] > 0.25
     assert negated["sif"] > great["sif"]
 
 
@@ -88,3 +88,16 @@ def test_a_figures_panels_share_a_row_on_a_laptop_and_stack_on_a_phone(visit, ta
     for width, rows in [(1400, 1), (375, 2)]:
         tab.set_viewport_size({"width": width, "height": 800})
         assert len({panels.nth(i).bounding_box()["y"] for i in range(2)}) == rows
+
+
+def test_no_line_begins_with_the_comma_after_a_formula(visit, tab):
+    visit("sif", maths=True)
+    stranded = """() => [...document.querySelectorAll('article p span.math')].filter(formula => {
+        const after = formula.nextSibling, mark = new Range();
+        if (!formula.checkVisibility() || !/^[.,]/.test(after?.data)) return false;
+        mark.setStart(after, 0), mark.setEnd(after, 1);
+        return mark.getBoundingClientRect().left < formula.getBoundingClientRect().right - 2;
+    }).length"""
+    for width in range(330, 420, 6):
+        tab.set_viewport_size({"width": width, "height": 800})
+        assert tab.evaluate(stranded) == 0
