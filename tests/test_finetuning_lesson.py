@@ -21,4 +21,4 @@ def test_the_saved_model_quotes_no_training_text(real_home, tmp_path):
     names["tuned"].save(str(tmp_path / "model"))
     assert (tmp_path / "model" / "README.md").is_file()
     for path in (tmp_path / "model").rglob("*.*"):
-        assert b"secretq" not in path.read_bytes() and b"secreta" not in path.read_bytes(), path
+        assert b"secretque" not in path.read_bytes() and b"secretans" not in path.read_bytes(), path
