@@ -77,7 +77,8 @@ class Control:
                 width, height = (round(100 * inches) for inches in part.get_size_inches())
                 pieces.append(
                     f'<img src="{source(part)}" alt="{escape(alt.strip())}" width="{width}" '
-                    f'height="{height}" style="max-width:100%;height:auto;vertical-align:top">'
+                    f'height="{height}" style="--width:{width}px;max-width:100%;height:auto;'
+                    'vertical-align:top">'
                 )
             elif hasattr(part, "_repr_html_"):
                 pieces.append(f"<div>{part._repr_html_()}</div>")
