@@ -48,6 +48,12 @@ def _parsed(content: bytes) -> dict[str, Any]:
     return dict(yaml.safe_load(content))
 
 
+def site(root: Path) -> str:
+    """Return the published site's address, ending in a slash, or "" if it has none."""
+    address = (config(root).get("html") or {}).get("baseurl")
+    return f"{address.rstrip('/')}/" if address else ""
+
+
 def left_out(root: Path) -> LeftOut:
     """Return what has been dropped from the book."""
     toc = root / "_toc.yml"

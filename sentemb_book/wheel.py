@@ -45,10 +45,9 @@ def wheel(root: Path = ROOT) -> bytes:
 
 def address(root: Path) -> str:
     """Return where this wheel is published: on the site, or with the notebooks on GitHub, or ""."""
-    settings = edition.config(root)
-    if site := (settings.get("html") or {}).get("baseurl"):
-        return f"{site.rstrip('/')}/notebooks/{NAME}"
-    repository = (settings.get("repository") or {}).get("url") or ""
+    if site := edition.site(root):
+        return f"{site}notebooks/{NAME}"
+    repository = (edition.config(root).get("repository") or {}).get("url") or ""
     if urlsplit(repository).hostname == "github.com":
         return f"{repository.rstrip('/').removesuffix('.git')}/raw/notebooks/{NAME}"
     return ""

@@ -3,14 +3,7 @@
 import re
 from pathlib import Path
 
-from .. import edition
 from ..pages import Page, pages
-
-
-def site(root: Path) -> str:
-    """Return the published site's address, ending in a slash, or "" if it has none."""
-    address = (edition.config(root).get("html") or {}).get("baseurl")
-    return f"{address.rstrip('/')}/" if address else ""
 
 
 def find(target: str, root: Path) -> tuple[Page, str] | None:

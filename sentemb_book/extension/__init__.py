@@ -106,8 +106,6 @@ def setup(app: Sphinx) -> dict[str, Any]:
         "controls.css",
     ):
         app.add_css_file(name, priority=900)
-    for name in ("book.js", "live.js", "controls.js"):
-        app.add_js_file(name)
-    for name in ("passages.js", "finding.js", "previews.js"):
+    for name in ("book.js", "live.js", "controls.js", "passages.js", "finding.js", "previews.js"):
         app.add_js_file(name)
     return {"parallel_read_safe": False}

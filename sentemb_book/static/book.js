@@ -17,8 +17,10 @@ function sentembLoad(name) {
   }));
 }
 
-function sentembMake(tag, properties = {}) {
-  return Object.assign(document.createElement(tag), properties);
+function sentembMake(tag, properties = {}, ...children) {
+  const element = Object.assign(document.createElement(tag), properties);
+  element.append(...children);
+  return element;
 }
 
 /** Have the browser download some text as a file. */

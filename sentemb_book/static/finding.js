@@ -2,7 +2,7 @@
 // The passage's words are marked on arrival.
 
 (() => {
-  const { at, likeness, make, named, namesOf, paragraph, pieces, stem, typeset, words } = sentembPassages;
+  const { at, likeness, named, namesOf, paragraph, pieces, stem, typeset, words } = sentembPassages;
   const WORD = /([\p{L}\p{N}_]+)/u;
   const QUESTION = /^\s*(what (is|are)|define) +((an?|the) +)?/i;
   const EXCERPT = 40; // words
@@ -12,7 +12,7 @@
   /** Return a text as nodes, with each word that has one of these stems marked. */
   function marked(text, stems) {
     const isFound = (word) => words(word).some((plain) => stems.includes(stem(plain)));
-    return text.split(WORD).map((part, i) => (i % 2 && isFound(part) ? make("mark", { className: "found" }, part) : part));
+    return text.split(WORD).map((part, i) => (i % 2 && isFound(part) ? sentembMake("mark", { className: "found" }, part) : part));
   }
 
   /** Return the share of the stems that a text has. "Fine-tuning" also counts as one word. */
@@ -75,7 +75,7 @@
     const context = paragraph(isDefinition ? text : excerpt(text, stems), (piece) => marked(piece, stems));
     context.classList.add("context");
     const place = Object.assign(paragraph(where), { className: "where" });
-    return make("li", { className: isDefinition ? "definition" : "" }, make("a", { href }, title), place, context);
+    return sentembMake("li", { className: isDefinition ? "definition" : "" }, sentembMake("a", { href }, title), place, context);
   }
 
   /** Resolve to the definitions of what a query names. */
@@ -85,8 +85,8 @@
     const query = typed.replace(QUESTION, "");
     const telling = words(query).filter((word) => !stopwords.includes(word));
     const stems = (telling.length ? telling : words(query)).map(stem);
-    const status = make("p", { role: "status" }, "Searching …");
-    const list = make("ul", { className: "search" });
+    const status = sentembMake("p", { role: "status" }, "Searching …");
+    const list = sentembMake("ul", { className: "search" });
     document.getElementById("search-results").replaceChildren(status, list);
 
     const definitions = await sentembDefine(query);

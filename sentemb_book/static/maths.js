@@ -76,7 +76,7 @@ addEventListener("DOMContentLoaded", () => {
     const after = formula.nextSibling;
     const marks = after instanceof Text && after.data.match(/^[.,;:?)]+/);
     if (!marks) continue;
-    const glued = Object.assign(document.createElement("span"), { className: "glued" });
+    const glued = sentembMake("span", { className: "glued" });
     after.splitText(marks[0].length);
     formula.before(glued);
     glued.append(formula, after);

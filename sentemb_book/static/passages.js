@@ -5,12 +5,6 @@ const sentembPassages = (() => {
   const IRREGULAR = { corpora: "corpus", matrices: "matrix", indices: "index", hypotheses: "hypothesis" };
   const stems = new Map();
 
-  function make(tag, properties, ...children) {
-    const element = Object.assign(document.createElement(tag), properties);
-    element.append(...children);
-    return element;
-  }
-
   /** Return a text's words in lower case, without possessives, and with -ize spelt as -ise. */
   function words(text) {
     const plain = text.toLowerCase().replace(/['’]s\b/g, "").replace(/(?<=\w\w[iy])z(?=[aei])/g, "s");
@@ -81,8 +75,8 @@ const sentembPassages = (() => {
 
   /** Return a text as a paragraph. `draw` turns what is between its formulas into nodes. */
   function paragraph(text, draw = (piece) => [piece]) {
-    const parts = pieces(text).flatMap((piece, i) => (i % 2 ? make("span", { className: "math" }, piece) : draw(piece)));
-    return make("p", { className: "mathjax_ignore" }, ...parts);
+    const parts = pieces(text).flatMap((piece, i) => (i % 2 ? sentembMake("span", { className: "math" }, piece) : draw(piece)));
+    return sentembMake("p", { className: "mathjax_ignore" }, ...parts);
   }
 
   /** Set the formulas in an element. A page that has none of its own has yet to load MathJax. */
@@ -90,12 +84,12 @@ const sentembPassages = (() => {
   async function typeset(element) {
     if (!element.querySelector(".math")) return;
     if (!window.sentembMaths) {
-      const script = make("script", { src: new URL("_static/maths.js", sentembRoot) });
+      const script = sentembMake("script", { src: new URL("_static/maths.js", sentembRoot) });
       await (loading ??= new Promise((resolve) => document.head.appendChild(script).addEventListener("load", resolve)));
     }
     await window.sentembMaths;
     await window.MathJax?.typesetPromise?.([element]);
   }
 
-  return { at, likeness, make, named, namesOf, paragraph, pieces, stem, typeset, words };
+  return { at, likeness, named, namesOf, paragraph, pieces, stem, typeset, words };
 })();

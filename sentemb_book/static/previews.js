@@ -1,14 +1,14 @@
 // A link to a term, an equation or a cited work shows what is there: on hover, on focus, or on a tap.
 
 addEventListener("DOMContentLoaded", async () => {
-  const { at, make, named, paragraph, typeset } = sentembPassages;
+  const { at, named, paragraph, typeset } = sentembPassages;
   const [WAIT, MARGIN] = [200, 8]; // milliseconds, and pixels
   if (!HTMLElement.prototype.showPopover) return;
   const glossary = await sentembLoad("glossary");
-  const box = document.body.appendChild(make("div", { id: "preview", className: "bd-content", popover: "auto", role: "note" }));
+  const box = document.body.appendChild(sentembMake("div", { id: "preview", className: "bd-content", popover: "auto", role: "note" }));
   let shown, timer, pointer;
 
-  const onward = (href, words) => make("a", { className: "onward", href }, `${words} →`);
+  const onward = (href, words) => sentembMake("a", { className: "onward", href }, `${words} →`);
   const withoutQuery = (url) => url.pathname + url.hash;
 
   /** Terms may share the paragraph that defines them. The link's words then choose among them. */
@@ -21,14 +21,14 @@ addEventListener("DOMContentLoaded", async () => {
 
   async function term(link) {
     const { page } = await at(link.href);
-    const entries = entriesOf(link).flatMap(({ term, text }) => [make("strong", {}, term), paragraph(text)]);
+    const entries = entriesOf(link).flatMap(({ term, text }) => [sentembMake("strong", {}, term), paragraph(text)]);
     return [...entries, onward(link.href, page.title)];
   }
 
   async function equation(link) {
     const { page, passage } = await at(link.href);
     const tex = passage.text.includes("\\\\") ? `\\begin{split}${passage.text}\\end{split}` : passage.text; // as Sphinx does
-    return [make("div", { className: "math" }, `\\[${tex}\\]`), onward(link.href, `${link.textContent} in “${page.title}”`)];
+    return [sentembMake("div", { className: "math" }, `\\[${tex}\\]`), onward(link.href, `${link.textContent} in “${page.title}”`)];
   }
 
   async function citation(link) {

@@ -79,7 +79,7 @@ def _in_the_book(target: str, course: Path | None) -> str | None:
     if not (found := links.find(target, ROOT)):
         return None
     book_page, place = found
-    if site := links.site(ROOT):
+    if site := edition.site(ROOT):
         return site + place
     is_here = course and (course / "website" / book_page.address).is_file()
     return f"../website/{place}" if is_here else None

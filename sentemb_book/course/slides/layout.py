@@ -10,7 +10,7 @@ from pptx.enum.text import MSO_ANCHOR, PP_ALIGN
 from pptx.oxml.ns import qn
 from pptx.util import Pt
 
-from ... import markdown
+from ... import edition, markdown
 from ...pages import ROOT
 from ...results import Figure
 from .. import links
@@ -77,7 +77,7 @@ def _link(slide: Any, target: str) -> None:
     run = frame.paragraphs[0].add_run()
     run.text = "Try it in the book: " + re.findall(r"^# (.+)", page.text, re.MULTILINE)[0]
     run.font.size = Pt(14)
-    if site := links.site(ROOT):
+    if site := edition.site(ROOT):
         run.hyperlink.address = site + place_on_site
 
 

@@ -22,7 +22,7 @@ export function render(data, el) {
   const label = `A map of ${texts.length} texts. Search, or follow the neighbours, to read them.`;
   const picture = svg("svg", { class: "map", role: "img", "aria-label": label });
   const dots = groups.map((group) => svg("circle", { fill: colours[group] }));
-  const [links, found, reading, list] = [svg("path"), html("div"), status(), html("ul")];
+  const [links, found, reading, list] = [svg("path"), html("div"), status(), html("ol", { class: "neighbours" })];
   const spaced = texts.map((text) => ` ${tokenize(text).join(" ")} `);
   let [chosen, pinned, zoom, centre, press] = [0, false, 1, [0, 0], null];
   let [query, lit, drawn] = ["", null, 0];
