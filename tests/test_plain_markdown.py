@@ -92,7 +92,7 @@ def test_directives_nest(book):
     assert book(a=text)["a"].rstrip().splitlines() == [
         "- > **Note**",
         "  >",
-        "  > <details>",
+        '  > <details style="margin-bottom: 1em">',
         "  > <summary><em>A</em> <code>b</code> $c&lt;d$</summary>",
         "  >",
         *(f"  > {line}" for line in ["$$", "x", "\\tag{1.1}", "$$"]),

@@ -23,6 +23,8 @@ _ANSWERS = {
     "code": "```{code-cell}\n# Your answer\n```\n",
     "words": "+++\n\n*Your answer: double-click here to write it.*\n",
 }
+#: Jupyter leaves no gap under a dropdown, so the next question would join the last answer.
+_DETAILS = '<details style="margin-bottom: 1em">'
 _EXERCISES = ("exercise", "exercise-start")
 # A summary is HTML, in which Jupyter reads maths but no Markdown.
 _SUMMARY = markdown.parser()
@@ -170,12 +172,12 @@ class Rewriter:
             case "exercise-end":
                 return ""
             case "solution-start":
-                return "<details>\n<summary>Solution</summary>\n"
+                return f"{_DETAILS}\n<summary>Solution</summary>\n"
             case "solution-end":
                 return "</details>\n"
             case "solution" | "dropdown":
                 summary = _SUMMARY.renderInline(title) if box.name == "dropdown" else "Solution"
-                return f"<details>\n<summary>{summary}</summary>\n\n{body}\n\n</details>\n"
+                return f"{_DETAILS}\n<summary>{summary}</summary>\n\n{body}\n\n</details>\n"
         lines = [f"**{title or box.name.capitalize()}**", "", *body.splitlines()]
         return "".join(f"> {line}\n" if line else ">\n" for line in lines)
 

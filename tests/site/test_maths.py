@@ -21,6 +21,7 @@ EQUATIONS = {
 PAGE = "# One\n\n" + "".join(f"$$\n{tex}\n$$ ({name})\n\n" for name, tex in EQUATIONS.items())
 PAGE += f"Inline ${SUM}+{SUM}$, $f$ and $\\sqrt{{{SUM}}}$.\n\n"
 PAGE += f"```{{dropdown}} More\n$$\ny = {SUM}\n$$ (folded)\n```\n"
+PAGE += "\n" + " ".join(f"{'word ' * (n % 5)}$x_{{{n}}}$, and $y$." for n in range(20)) + "\n"
 FITS = "box => box.scrollWidth <= box.clientWidth + 1"
 
 
@@ -73,11 +74,25 @@ def test_breaks_fall_where_a_writer_would_put_them(tab, address):
     expect(tab.locator("#equation-fraction > .scrolls")).to_have_attribute("tabindex", "0")
 
 
+def test_punctuation_stays_on_the_line_of_its_formula(tab, address):
+    typeset(tab, address, 375)
+    stranded = """paragraph => [...paragraph.querySelectorAll('.math')].filter(formula => {
+        const mark = new Range();
+        mark.setStart(formula.nextSibling, 0);
+        mark.setEnd(formula.nextSibling, 1);
+        return mark.getBoundingClientRect().left < formula.getBoundingClientRect().left;
+    }).length"""
+    paragraph = tab.locator("article p", has_text="word word")
+    for width in range(320, 400, 10):
+        tab.set_viewport_size({"width": width, "height": 900})
+        assert paragraph.evaluate(stranded) == 0, width
+
+
 def test_roles_extensions_fonts_and_mathml_need_no_outside_request(tab, address):
     typeset(tab, address, 1400)
     expect(tab.locator("mjx-math .word")).to_have_count(1)
     expect(tab.locator("mjx-merror, mjx-mtext[style*='red']")).to_have_count(0)
-    expect(tab.locator("mjx-assistive-mml > math")).to_have_count(len(EQUATIONS) + 4)
+    expect(tab.locator("mjx-assistive-mml > math")).to_have_count(len(EQUATIONS) + 44)
     faces = "Promise.all([...document.fonts].filter(f => /Source|MJX/.test(f.family))"
     families = tab.evaluate(faces + ".map(async face => (await face.load()).family))")
     assert sum("Source Serif 4" in name for name in families) == 6

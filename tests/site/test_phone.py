@@ -75,3 +75,15 @@ def test_the_contents_drawer_closes(phone, way):
     expect(drawer).to_be_hidden()
     if way == "link":
         expect(tab.locator("#what-to-remember h2")).to_be_in_viewport()
+
+
+def test_the_note_on_colab_covers_nothing(phone):
+    tab = phone("sif-build")
+    tab.locator(".lesson-line summary").tap()
+    note = tab.locator(".lesson-line p").bounding_box()
+    button = tab.locator(".all-code").bounding_box()
+    question = tab.locator(".lesson-line + p").bounding_box()
+    assert button["y"] + button["height"] <= note["y"] + 1
+    assert note["y"] + note["height"] <= question["y"]
+    tab.locator(".lesson-line summary").tap()
+    expect(tab.locator(".lesson-line p")).to_be_hidden()

@@ -59,3 +59,14 @@ def test_on_a_phone_a_value_stays_beside_its_slider(visit):
     row = tab.locator(".control-input").filter(has_text="fraction removed")
     slider, value = (row.locator(part).bounding_box() for part in ("input", ".control-value"))
     assert slider["width"] >= 100 and slider["x"] + slider["width"] <= value["x"]
+
+
+@pytest.mark.parametrize("width", [375, 1400])
+def test_a_controls_panels_are_never_enlarged(visit, width):
+    tab = visit("attention-explanation")
+    tab.set_viewport_size({"width": width, "height": 800})
+    picture(tab.locator(".control"))
+    first, second = tab.locator(".control-picture img").all()
+    for panel in (first, second):
+        assert panel.bounding_box()["width"] <= int(panel.get_attribute("width"))
+    assert (first.bounding_box()["y"] == second.bounding_box()["y"]) == (width == 1400)
