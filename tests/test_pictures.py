@@ -33,8 +33,8 @@ def test_each_hop_and_their_mean_are_shaded_by_their_weights():
 
 @pytest.mark.parametrize("dpi", [72, 100, 200])
 def test_the_shade_stays_behind_its_word_to_the_end_of_a_line(dpi):
-    tokens = ["."] * 26 + ["WWW"]
-    figure = attention_heatmap(lambda text: (tokens, np.eye(27)[-1]), "")
+    tokens = ["."] * 21 + ["WWW"]
+    figure = attention_heatmap(lambda text: (tokens, np.eye(22)[-1]), "")
     figure.set_dpi(dpi)
     figure.draw(renderer := FigureCanvasAgg(figure).get_renderer())
     (ax,) = figure.axes

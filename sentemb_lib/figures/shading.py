@@ -11,9 +11,10 @@ from matplotlib.figure import Figure
 from .picture import new_figure
 from .theme import COLOURS
 
-_SIZE = 10  # points
+_SIZE, _HEADING = 12, 10  # points
 _LETTER = 0.602 * _SIZE / 72  # the width of a letter of DejaVu Sans Mono, in inches
-_LINE = 0.22  # inches
+_LINE = 0.25  # inches
+_SHADE = "#D99BBD"  # a tint of a weight's colour, on which the words can be read in both themes
 
 
 def attention_heatmap(
@@ -53,14 +54,14 @@ def attention_heatmap(
     boxes, shades = [], []
     for number, (heading, row) in enumerate(zip(rows, weights, strict=True)):
         top, full = number * block, vmax or row.max() or 1
-        ax.text(0, top, heading, weight="bold", size=_SIZE, **look)
-        ax.text(columns, top, f"full shade: {full:.2g}", ha="right", size=_SIZE, **look)
+        ax.text(0, top, heading, weight="bold", size=_HEADING, **look)
+        ax.text(columns, top, f"full shade: {full:.2g}", ha="right", size=_HEADING, **look)
         for i, line in enumerate(lines, 1):
             ax.text(0, top + i, line, family="DejaVu Sans Mono", size=_SIZE, **look)
         for (line_number, first, last), weight in zip(places, row, strict=True):
             left, right, y = first - 0.35, last + 0.35, top + 1 + line_number
             boxes.append([(left, y - 0.46), (right, y - 0.46), (right, y + 0.46), (left, y + 0.46)])
-            shades.append(to_rgba(COLOURS["weight"], min(weight / full, 1)))
+            shades.append(to_rgba(_SHADE, min(weight / full, 1)))
     ax.add_collection(PolyCollection(boxes, facecolors=shades, linewidths=0), autolim=False)
     return figure
 
