@@ -93,11 +93,15 @@ def test_a_mistyped_role_is_named_and_the_rest_of_its_page_is_written(book, role
 
 
 def test_a_redrawn_plot_leaves_no_old_picture(tmp_path):
-    book = write_book(tmp_path / "book", one=chapter("One", PLOT.format(top=1)))
+    about = "---\nmystnb: {figure: {name: fig-two, caption: Two panels}}\n---\n"
+    panels = about + PLOT.format(top=2) + "\n" + PLOT.format(top=3)
+    book = write_book(tmp_path / "book", one=chapter("One", PLOT.format(top=1), panels))
     site.build(book / "_build", root=book)
     edit(book, "one", "[0, 1]", "[0, -1]")
+    edit(book, "one", "[0, 2]", "[0, -2]")
     assert_as_a_first_build(book, book / "site")  # an output folder among the sources is not read
-    assert any(name.suffix == ".webp" for name in contents(book / "site"))
+    assert len(list((book / "_build" / "html" / "_images").iterdir())) == 3
+    assert built(book, "one").count('class="panels"') == 1
 
 
 def test_the_page_that_searches_the_book_runs_again_only_when_asked_for(tmp_path, capsys):

@@ -13,7 +13,7 @@ from sphinx.util.docutils import SphinxDirective
 
 from .. import edition, wheel
 from ..build import equation_table, in_browser, runtime
-from . import lesson_line, outdated, passage_index, pictures, progress, supply
+from . import illustrations, lesson_line, outdated, outline, passage_index, supply
 
 
 class _EquationTable(SphinxDirective):
@@ -83,7 +83,7 @@ def _write_shared_files(app: Sphinx, error: Exception | None) -> None:
 
 def setup(app: Sphinx) -> dict[str, Any]:
     """Register the hooks."""
-    for part in (outdated, supply, pictures, in_browser, progress, passage_index):
+    for part in (outdated, supply, illustrations, in_browser, outline, passage_index):
         part.setup(app)
     app.add_directive("equation-table", _EquationTable)
     app.connect("config-inited", _configure)

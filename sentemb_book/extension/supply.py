@@ -17,7 +17,7 @@ from ..build.output import RECORD
 from ..export import notebooks
 from ..export.plain import Rewriter
 from ..pages import Page, pages
-from . import pictures
+from . import illustrations
 
 _NOTICES = {
     "waiting": "This page's results are on the way. Its text and code are all here, and its plots, "
@@ -61,7 +61,7 @@ def _take_files(site: Path, notebook: NotebookNode) -> set[Path]:
     """Return the files' paths within the site."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        for take in (data_files.take, pictures.take_panels, in_browser.take_fixtures):
+        for take in (data_files.take, illustrations.take_panels, in_browser.take_fixtures):
             take(folder, notebook)
         files = {path.relative_to(folder) for path in folder.rglob("*") if path.is_file()}
         for file in files:

@@ -1,5 +1,5 @@
 // Show what the reader has done: in the contents, at the end of a lesson, and on the landing page.
-// extension/progress.py lists the pages. One that has `tasks` is for practice, and the rest are lessons.
+// extension/outline.py lists the pages. One that has `tasks` is for practice, and the rest are lessons.
 
 (() => {
   const REST = 200; // milliseconds without scrolling, after which the reader has seen what is in view
