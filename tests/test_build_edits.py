@@ -93,8 +93,8 @@ def test_a_mistyped_role_is_named_and_the_rest_of_its_page_is_written(book, role
 
 
 def test_a_redrawn_plot_leaves_no_old_picture(tmp_path):
-    about = "---\nmystnb: {figure: {name: fig-two, caption: Two panels}}\n---\n"
-    panels = about + PLOT.format(top=2) + "\n" + PLOT.format(top=3)
+    panels = PLOT.format(top=2).replace("fig-line", "fig-two")
+    panels += "\n" + PLOT.format(top=3).splitlines()[-1]
     book = write_book(tmp_path / "book", one=chapter("One", PLOT.format(top=1), panels))
     site.build(book / "_build", root=book)
     edit(book, "one", "[0, 1]", "[0, -1]")
