@@ -16,11 +16,7 @@ window.MathJax = {
   startup: {
     ready() {
       const { LinebreakVisitor } = MathJax._.output.common.LinebreakVisitor;
-      MathJax.config.chtml.linebreaks = {
-        width: "99%", // a line comes out a pixel or two wider than MathJax measures it
-        lineleading: 0.35,
-        LinebreakVisitor: sentembBreaker(LinebreakVisitor),
-      };
+      MathJax.config.chtml.linebreaks = { lineleading: 0.35, LinebreakVisitor: sentembBreaker(LinebreakVisitor) };
       delete MathJax.config.options.menuOptions; // there is no menu
       MathJax.startup.defaultReady();
     },

@@ -381,7 +381,7 @@ def test_shapes_stay_on_the_slide_and_apart(built):
 
 @pytest.mark.book
 def test_the_books_own_figures_are_legible_in_a_hall(real_home, tmp_path):
-    assert not missing(p for p in pages() if "name: fig-" in p.text), "Build the book first."
+    assert not missing(page for page in pages() if page.runs), "Build the book first."
     decks.write(tmp_path)
     diagrams = {name for page in pages() for name in re.findall(r"^:name: (\S+)", page.text, re.M)}
     sizes = {}

@@ -24,7 +24,7 @@ def test_each_input_changes_the_picture_by_keyboard(visit, page):
     assert len(controls) == page.text.count("\nfigures.control(")
     for control in controls:
         name = control.get_attribute("data-pictures")
-        size += max(path.stat().st_size for path in SITE.glob(f"_static/data/{name}-*.js"))
+        size += (SITE / "_static" / "data" / f"{name}.js").stat().st_size
         seen = {picture(control)}
         for group in control.locator(".control-input").all():
             before = len(seen)
@@ -36,7 +36,7 @@ def test_each_input_changes_the_picture_by_keyboard(visit, page):
     assert tab.url.endswith(page.address) and tab.problems == []
 
 
-def test_a_slider_answers_a_finger_and_a_mouse_and_follows_the_theme(browser):
+def test_a_slider_answers_a_finger_and_a_mouse(browser):
     context = browser.new_context(viewport={"width": 375, "height": 800}, has_touch=True)
     tab = context.new_page()
     tab.goto((SITE / "chapters" / "foundations-confidence-intervals.html").as_uri())
