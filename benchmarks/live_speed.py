@@ -32,7 +32,7 @@ def main() -> bool:
         path = shutil.which(os.environ.get("SENTEMB_BROWSER", "chromium"))
         tab = playwright.chromium.launch(executable_path=path).new_page()
         for page in pages():
-            tab.goto((ROOT / "_build" / "html" / "chapters" / f"{page.name}.html").as_uri())
+            tab.goto((ROOT / "_build" / "html" / page.address).as_uri())
             tab.evaluate("async () => { await window.sentembMaths }")
             for figure in tab.locator(".live").all():
                 texts = [" ".join(words[i : i + 40]) for i in range(11)]
