@@ -25,6 +25,11 @@ _FITTED = ".diagram { font-size: 12.8px; }"
 _ZOOM = 2.3  # which gives the labels as many pixels as a plot's
 
 
+def is_diagram(path: Path) -> bool:
+    """Say whether a page's picture is a diagram, and not some other image."""
+    return path.parent.name == "diagrams" and path.suffix == ".svg" and path.is_file()
+
+
 def svg(path: Path, alt: str = "") -> str:
     """Return a diagram as markup that can stand in a page."""
     try:

@@ -9,8 +9,10 @@ import numpy as np
 import pytest
 from matplotlib.colors import to_rgb
 from PIL import Image
+from small_book import built, write_book
 
 from sentemb_book import colours, diagrams, results
+from sentemb_book.build import site
 from sentemb_book.pages import ROOT, pages
 from sentemb_lib.figures import COLOURS
 
@@ -84,3 +86,13 @@ def test_a_notebooks_equation_has_the_colour_itself_and_an_unknown_role_is_refus
     assert colours.written_out(r"\class{word}{v}") == r"\textcolor{#9c6400}{v}"
     with pytest.raises(ValueError, match="names no colour. Choose from .*word"):
         colours.written_out(r"\class{wrod}{v}")
+
+
+def test_a_picture_that_is_not_a_diagram_is_left_to_sphinx(tmp_path):
+    figure = ":::{figure} photo.png\n:alt: A photo\n\nIts caption.\n:::\n"
+    book = write_book(tmp_path / "book", one=f"# One\n\n{figure}")
+    Image.new("RGB", (8, 8)).save(book / "chapters" / "photo.png")
+    site.build(book / "_build", root=book)
+    assert "_images/photo.png" in built(book, "one")
+    notebook = book / "_build" / "html" / "notebooks" / "one.ipynb"
+    assert "Its caption." in notebook.read_text(encoding="utf-8")

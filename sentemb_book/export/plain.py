@@ -130,7 +130,8 @@ class Rewriter:
             return ""
         if found and found.name == "container":
             return markdown.rewrite(found.body, self._block)
-        if found and found.name in ("figure", "image"):
+        is_picture = found is not None and found.name in ("figure", "image")
+        if found and is_picture and diagrams.is_diagram(self._folder / found.title):
             return self._diagram(found)
         if not found or found.is_code:
             return None

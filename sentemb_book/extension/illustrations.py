@@ -41,7 +41,7 @@ def _inline_diagrams(app: Sphinx, doctree: nodes.document) -> None:
     """An SVG in an ``img`` could not see the page's colours or fonts."""
     for image in list(doctree.findall(nodes.image)):
         path = Path(app.env.relfn2path(image["uri"])[1])
-        if path.parent.name == "diagrams" and path.suffix == ".svg" and path.is_file():
+        if diagrams.is_diagram(path):
             markup = diagrams.svg(path, image.get("alt", ""))
             image.replace_self(nodes.raw("", markup, format="html"))
 
